@@ -1,0 +1,1 @@
+"""The budget formula, the guard, the adaptive engine and cost."""

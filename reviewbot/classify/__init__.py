@@ -1,0 +1,1 @@
+"""What kind of file a path is, and how early it should be read."""

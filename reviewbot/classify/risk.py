@@ -1,0 +1,45 @@
+"""How early a file is read."""
+
+import re
+
+from reviewbot.model.plan import Kind, Risk
+
+_SENSITIVE = re.compile(
+    r"o?auth[nz2]?|authenticat\w+|authori[sz]\w+|log(in|out)|passw(or)?ds?|credentials?|secrets?"
+    r"|sessions?|permissions?|acl|rbac|iam|jwt|saml|sso|oidc|csrf|cors|(en|de)?crypt\w*|ciphers?"
+    r"|tls|ssl|ssh|certs?|certificates?|keyring|keychain|signing|security|saniti[sz]\w+|sandbox"
+)
+_ENTRY = re.compile(
+    r"main|cli|cmd|bin|app|server|api|routes?|router|handlers?|controllers?|endpoints?|views?"
+    r"|entrypoint|wsgi|asgi|middlewares?|webhooks?"
+)
+_HELPER = re.compile(r"utils?|utilities|helpers?|constants?|types?|examples?|samples?|playground")
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
+
+_BY_KIND: dict[Kind, tuple[Risk, str]] = {
+    "workflow": ("critical", "a workflow runs with the repository's secrets"),
+    "test": ("test", "test"),
+    "docs": ("helper", "documentation"),
+    "manifest": ("entry", "declares dependencies"),
+    "dockerfile": ("entry", "defines the image that runs"),
+}
+
+
+def rank(path: str, kind: Kind) -> tuple[Risk, str]:
+    """Return a file's risk, and the reason for it."""
+    if kind in _BY_KIND:
+        return _BY_KIND[kind]
+    folders, _, name = path.rpartition("/")
+    if word := _first_word(_SENSITIVE, path):
+        return "critical", f"auth, crypto or secrets: `{word}` in its path"
+    if word := _first_word(_HELPER, name):
+        return "helper", f"helper: `{word}` in its name"
+    if word := _first_word(_ENTRY, f"{folders.rpartition('/')[2]}/{name}"):
+        return "entry", f"entry point: `{word}` in its path"
+    if word := _first_word(_HELPER, folders):
+        return "helper", f"helper: `{word}` in its path"
+    return ("helper", "other text") if kind == "text" else ("logic", "logic")
+
+
+def _first_word(pattern: re.Pattern[str], text: str) -> str | None:
+    return next(filter(pattern.fullmatch, map(str.lower, _WORD.findall(text))), None)

@@ -1,0 +1,1 @@
+"""Background: the guidelines, code and structure that bear on a change."""

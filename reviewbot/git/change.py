@@ -1,0 +1,75 @@
+"""A change, read from the store."""
+
+from dataclasses import dataclass
+
+from reviewbot.git import commits
+from reviewbot.git.diff import diff_trees
+from reviewbot.git.process import GitError
+from reviewbot.git.since import WholeChange, starting_point
+from reviewbot.git.store import Store
+from reviewbot.git.tree import GitTree
+from reviewbot.model.change import Change, Trees
+from reviewbot.model.errors import UserError
+
+
+@dataclass(frozen=True)
+class Revisions:
+    base: str | None = None  # None for the default branch
+    head: str = "HEAD"
+    since: str | None = None
+    base_branch: str | None = (
+        None  # take this branch's tip from the remote; `base` stands in for it
+    )
+
+
+def read_change(store: Store, revisions: Revisions) -> Change:
+    terms, notes = _base_tip(store, revisions)
+    head = commits.require_commit(store, revisions.head, "head")
+    base = commits.merge_base(store, terms, head)
+    if base == head and revisions.base_branch and revisions.base:
+        # The pull request has been merged since the event, which still names its old base.
+        base = commits.merge_base(
+            store, commits.require_commit(store, revisions.base, "base"), head
+        )
+    if base is None:
+        raise UserError(f"{terms[:7]} and {head[:7]} share no history; name another base")
+    commits.fetch_trees(store, [terms, base, head])
+    start, since = base, None
+    if revisions.since:
+        try:
+            start, since = _start_since(store, revisions.since, base, head)
+        except WholeChange as why:
+            notes.append(f"This is the whole change: `{revisions.since}` {why}.")
+    files, diff_notes = diff_trees(store, start, head)
+    trees = {revision: GitTree(store, revision) for revision in (start, head, terms)}
+    return Change(
+        files,
+        Trees(trees[start], trees[head], trees[terms]),
+        base=base,
+        head=head,
+        terms=terms,
+        since=since,
+        repository_url=store.web_url,
+        notes=(*notes, *diff_notes),
+    )
+
+
+def _base_tip(store: Store, revisions: Revisions) -> tuple[str, list[str]]:
+    branch, base = revisions.base_branch, revisions.base
+    if not branch or not commits.is_branch_name(branch):
+        tip = commits.require_commit(store, base, "base") if base else commits.default_branch(store)
+        return tip, []
+    try:
+        return commits.fetch_commits(store, f"refs/heads/{branch}", [revisions.head]), []
+    except GitError:
+        for ref in filter(None, (f"refs/remotes/origin/{branch}", f"refs/heads/{branch}", base)):
+            if known := commits.find_commit(store, ref):
+                return known, [f"`{branch}` could not be fetched; its last known commit was used."]
+        raise
+
+
+def _start_since(store: Store, ref: str, base: str, head: str) -> tuple[str, str]:
+    since = commits.find_commit(store, ref)
+    if since is None:
+        raise WholeChange("is not a commit that can be found")
+    return starting_point(store, since, base, head), since

@@ -1,0 +1,165 @@
+"""The files that differ between two trees."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from reviewbot.git.hunks import read_hunks, with_hunks
+from reviewbot.git.process import OutputTooLarge
+from reviewbot.git.store import Store
+from reviewbot.model import limits
+from reviewbot.model.change import FileDiff, Hunk, Status
+from reviewbot.model.errors import UserError
+from reviewbot.model.text import decode, decode_path, is_utf16, split_lines, text_of
+from reviewbot.model.tree import SUBMODULE
+
+_STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
+_RENAME_LIMIT = 1000  # git's own default; the search takes the square of this
+_DIFF = ("diff-tree", "-r", "-z", "--no-abbrev")
+_RENAMES = ("-M", f"-l{_RENAME_LIMIT}")
+_SKIP_LARGE = [("core.bigFileThreshold", str(limits.MAX_COUNTED_FILE_BYTES))]
+_SPLIT_IT = "Split the change."
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    file: FileDiff
+    old_id: str | None  # None for a side that is absent or a submodule
+    new_id: str | None
+    retyped: bool
+
+    @property
+    def ids(self) -> list[str]:
+        return [name for name in (self.old_id, self.new_id) if name]
+
+
+def diff_trees(store: Store, base: str, head: str) -> tuple[tuple[FileDiff, ...], list[str]]:
+    """Return the changed files, and notes on how they were found."""
+    sizes = fetch_changed_blobs(store, base, head)
+    counted = (size for size in sizes.values() if size <= limits.MAX_COUNTED_FILE_BYTES)
+    try:
+        args = (*_DIFF, *_RENAMES, "--raw", "--patch", base, head)
+        done = store.run(*args, config=_SKIP_LARGE, limit=limits.MAX_PATCH_BYTES)
+    except OutputTooLarge:
+        raise _over_limit(limits.MAX_PATCH_BYTES, "bytes of diff") from None
+    if done.stdout.count(b"\n") > limits.MAX_PATCH_LINES:
+        raise _over_limit(limits.MAX_PATCH_LINES, "lines of diff")
+    if sum(counted) > limits.MAX_CHANGED_TEXT_BYTES:
+        raise _over_limit(limits.MAX_CHANGED_TEXT_BYTES, "bytes in changed files")
+    raw, _, patch = done.stdout.partition(b"\0\0")
+    notes = []
+    if b"rename detection was skipped" in done.stderr:
+        notes.append(
+            f"Git's rename limit of {_RENAME_LIMIT:,} files was hit: a file that was moved and "
+            "edited counts as deleted and added."
+        )
+    return tuple(_read_files(store, list(_entries(raw)), patch, sizes)), notes
+
+
+def fetch_changed_blobs(store: Store, base: str, head: str) -> dict[str, int]:
+    """Make sure of both sides of every changed file, in one batch, and return their sizes."""
+    entries = list(_entries(store.run(*_DIFF, "--raw", "--no-renames", base, head).stdout))
+    if len(entries) > limits.MAX_CHANGED_FILES:
+        raise _over_limit(limits.MAX_CHANGED_FILES, "changed files")
+    return store.sizes([name for entry in entries for name in entry.ids])
+
+
+def _over_limit(limit: int, what: str) -> UserError:
+    return UserError(f"this change is over the limit of {limit:,} {what}. {_SPLIT_IT}")
+
+
+def _entries(raw: bytes) -> Iterator[_Entry]:
+    fields = iter(decode_path(raw).split("\0"))
+    for facts in filter(None, fields):
+        old_mode, new_mode, old_id, new_id, letter = facts[1:].split()
+        status = _STATUSES.get(letter[0], "modified")
+        old_path = next(fields) if status == "renamed" else None
+        file = FileDiff(next(fields), old_path, status, old_mode if letter == "D" else new_mode)
+        yield _Entry(file, _blob(old_mode, old_id), _blob(new_mode, new_id), letter == "T")
+
+
+def _blob(mode: str, name: str) -> str | None:
+    return None if mode in ("000000", SUBMODULE) else name
+
+
+def _sections(patch: bytes) -> Iterator[bytes]:
+    """Yield each file's hunks. No line of a hunk can start like a header."""
+    start = 0
+    while start < len(patch):
+        end = patch.find(b"\ndiff --git ", start) + 1 or len(patch)
+        first_hunk = patch.find(b"\n@@ -", start, end)
+        yield patch[first_hunk + 1 : end] if first_hunk >= 0 else b""
+        start = end
+
+
+def _hunks(section: bytes) -> tuple[Hunk, ...]:
+    return read_hunks(split_lines(section.decode(errors="replace")))
+
+
+def _read_files(
+    store: Store, entries: Sequence[_Entry], patch: bytes, sizes: dict[str, int]
+) -> list[FileDiff]:
+    blobs = store.blobs(list(sizes), limits.MAX_COUNTED_FILE_BYTES)
+    texts = {name: text_of(data) for name, data in blobs.items()}
+    utf16 = {name for name, data in blobs.items() if is_utf16(data)}
+    del blobs
+    sections = _sections(patch)
+    files, skipped = [], {}
+    for number, entry in enumerate(entries):
+        # Git shows a file that became a symlink as a deletion and then an addition.
+        section = next(sections) + (next(sections) if entry.retyped else b"")
+        shown = entry.old_id if entry.file.status == "deleted" else entry.new_id
+        file = replace(
+            entry.file,
+            size=sizes.get(shown or ""),
+            text=texts.get(shown or ""),
+            old_text=texts.get(entry.old_id or ""),
+            binary=shown in texts and texts[shown] is None,
+        )
+        if entry.old_id == entry.new_id or (section and utf16.isdisjoint(entry.ids)):
+            file = with_hunks(file, _hunks(section))
+        elif not file.binary:
+            skipped[number] = entry
+        files.append(replace(file, added=None, removed=None) if file.binary else file)
+    if skipped:
+        _diff_skipped(store, skipped, files)
+    return files
+
+
+def _diff_skipped(store: Store, skipped: dict[int, _Entry], files: list[FileDiff]) -> None:
+    """Fill in what git took for binary: UTF-16, text that replaces binary, and large files."""
+    readable = [number for number in skipped if files[number].text is not None]
+    for number, hunks in _diff_texts(store, {n: files[n] for n in readable}).items():
+        files[number] = with_hunks(files[number], hunks)
+    large = {number: entry for number, entry in skipped.items() if files[number].text is None}
+    for number, (added, removed) in _count_lines(store, large).items():
+        files[number] = replace(files[number], added=added, removed=removed)
+
+
+def _diff_texts(store: Store, files: dict[int, FileDiff]) -> dict[int, tuple[Hunk, ...]]:
+    if not files:
+        return {}
+    for number, file in files.items():
+        new_text = None if file.status == "deleted" else file.text
+        for side, text in (("old", file.old_text), ("new", new_text)):
+            (store.folder / side).mkdir(exist_ok=True)
+            (store.folder / side / str(number)).write_bytes((text or "").encode())
+    patch = store.run("diff", "--no-index", "--text", "old", "new", check=False).stdout
+    numbers = map(int, re.findall(rb"(?m)^diff --git a/old/(\d+)", patch))
+    return dict.fromkeys(files, ()) | dict(zip(numbers, map(_hunks, _sections(patch)), strict=True))
+
+
+def _count_lines(store: Store, entries: dict[int, _Entry]) -> dict[int, tuple[int, int]]:
+    if not entries:
+        return {}
+    trees = []
+    for ids in (
+        {n: e.old_id for n, e in entries.items()},
+        {n: e.new_id for n, e in entries.items()},
+    ):
+        listing = "".join(f"100644 blob {name}\t{n}\n" for n, name in ids.items() if name)
+        trees.append(decode(store.run("mktree", stdin=listing.encode()).stdout).strip())
+    threshold = [("core.bigFileThreshold", str(limits.MAX_PATCH_BYTES))]
+    counts = store.run("diff-tree", "--numstat", *trees, config=threshold).stdout
+    rows = re.findall(rb"(?m)^(\d+)\t(\d+)\t(\d+)$", counts)
+    return {int(number): (int(added), int(removed)) for added, removed, number in rows}

@@ -1,0 +1,114 @@
+"""A change, read from a patch that git, hg, svn, bzr or diff wrote."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reviewbot.git.hunks import read_hunks, with_hunks
+from reviewbot.git.patch_header import read_header
+from reviewbot.git.series import combine
+from reviewbot.model import limits
+from reviewbot.model.change import Change, FileDiff
+from reviewbot.model.errors import UserError
+from reviewbot.model.text import decode_saved, split_lines
+
+_OPENS_FILE = re.compile(
+    r"diff (-|.*\.\w)|Index: |=== (added|removed|modified|renamed) (file|symlink) "
+)
+_OPENS_OTHER = re.compile(r"From [0-9a-f]{40}|commit [0-9a-f]{40}|Property changes on: |=== ")
+_BINARY_FILES = re.compile(r"Binary files .+ and .+ differ")
+_MAKE_ONE = "Write it again with `git diff BASE...HEAD > FILE`."
+
+
+def read_patch(content: bytes, source: str) -> Change:
+    try:
+        files = _read_files(_lines(content))
+    except UserError as error:
+        raise UserError(f"{source}: {error}. {_MAKE_ONE}") from None
+    return Change(files, notes=() if files else ("The patch is empty.",))
+
+
+def _lines(content: bytes) -> list[str]:
+    if len(content) > limits.MAX_PATCH_BYTES:
+        raise UserError(f"over the limit of {limits.MAX_PATCH_BYTES:,} bytes; split the change")
+    if content.count(b"\n") > limits.MAX_PATCH_LINES:
+        raise UserError(f"over the limit of {limits.MAX_PATCH_LINES:,} lines; split the change")
+    text = decode_saved(content)
+    if re.search(r"(?m)^\x1b\[[\d;]*m(diff|---) ", text):
+        text = re.sub(r"\x1b\[[\d;]*m", "", text)
+    first_header = re.search(r"(?m)^(diff --git |@@ -\d).*", text)
+    if first_header and first_header[0].endswith("\r"):  # the patch itself was saved with CRLF
+        text = text.replace("\r\n", "\n")
+    return split_lines(text)
+
+
+def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
+    files: dict[str, FileDiff] = {}
+    for count, (start, end) in enumerate(_sections(lines)):
+        if count == limits.MAX_CHANGED_FILES:
+            raise UserError(f"over the limit of {count:,} changed files; split the change")
+        if file := _read_file(lines[start:end], start + 1):
+            moved = file.old_path if file.status == "renamed" else None
+            earlier = files.pop(moved or file.path, None)
+            if combined := combine(earlier, file) if earlier else file:
+                files[combined.path] = combined
+    if not files and not any(_sections(lines)) and any(line.strip() for line in lines):
+        raise UserError("found no unified diff in it")
+    return tuple(files[path] for path in sorted(files))
+
+
+def _sections(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Yield where each file's lines start and end."""
+    start, named, in_hunks, from_git = None, False, False, False
+    for number, line in enumerate(lines):
+        if line[:1] in " +":
+            continue
+        if line.startswith("@@ -"):
+            if start is None:
+                raise UserError(f"line {number + 1}: a hunk has no `---` and `+++` lines above it")
+            in_hunks = True
+            continue
+        names = line.startswith("--- ") and _names_follow(lines, number, in_hunks, from_git)
+        # svn and bzr put a line of their own above the one that diff would start with.
+        opens = (names or _BINARY_FILES.match(line)) and (start is None or named or in_hunks)
+        opens = opens or bool(_OPENS_FILE.match(line))
+        if opens or _OPENS_OTHER.match(line):
+            if start is not None:
+                yield start, number
+            start, named, in_hunks = (number if opens else None), False, False
+            from_git = line.startswith("diff --git ")
+        named = named or names or bool(_BINARY_FILES.match(line))
+    if start is not None:
+        yield start, len(lines)
+
+
+def _names_follow(lines: Sequence[str], number: int, in_hunks: bool, from_git: bool) -> bool:
+    """Tell a `---` and `+++` header from changed lines that only look like one."""
+    plus, after = [*lines[number + 1 : number + 3], "", ""][:2]
+    if not in_hunks:
+        return plus.startswith("+++ ")
+    return plus.startswith("+++ ") and after.startswith("@@ -") and not from_git
+
+
+def _read_file(lines: Sequence[str], first_line: int) -> FileDiff | None:
+    if lines[0].startswith(("diff --cc ", "diff --combined ")):
+        raise UserError(
+            f"line {first_line}: this is a merge's combined diff, which has no one base"
+        )
+    body = next((n for n, line in enumerate(lines) if line.startswith("@@ -")), len(lines))
+    header = read_header(lines[:body])
+    if body == len(lines) and header.promises_hunks:
+        raise UserError(f"line {first_line + body - 1}: the patch is cut short before a hunk")
+    if header.file is None and body < len(lines):
+        raise UserError(f"line {first_line}: found no file name for the hunks below")
+    if header.file is None or header.file.binary:
+        return header.file
+    file = with_hunks(header.file, read_hunks(lines[body:], first_line + body))
+    return _with_whole_text(file)
+
+
+def _with_whole_text(file: FileDiff) -> FileDiff:
+    """The patch of a new or deleted file holds all of it."""
+    if file.status not in ("added", "deleted"):
+        return file
+    return replace(file, text="".join(f"{line[1:]}\n" for h in file.hunks for line in h.lines))

@@ -1,0 +1,115 @@
+"""The lines above a file's hunks in a patch: its names and what happened to it."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reviewbot.model.change import FileDiff, Status
+from reviewbot.model.text import decode_path
+
+_FIELD = re.compile(
+    r"(---|\+\+\+|Index:|diff --git|index|(?:rename|copy) (?:from|to)|(?:new|old) mode"
+    r"|(?:new|deleted) file mode) (.*)"
+)
+_BINARY = re.compile(r"GIT binary patch|Binary files? |Cannot display: file marked as a binary")
+_BINARY_NAMES = re.compile(r"Binary files (.+?) and (.+) differ|Binary file (.+) has changed")
+_BZR = re.compile(r"=== (added|removed|modified|renamed) \w+ '(.+?)'(?: => '(.+)')?(?: \(.*)?$")
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_ABSENT = re.compile(
+    r"/dev/null(\t|$)|[^\t]*\t(\((nonexistent|revision 0)\)|19(70-01-01|69-12-31))"
+)
+_PREFIXES = re.compile(r"([abciow12]|old|new)/")
+
+
+@dataclass(frozen=True)
+class Header:
+    file: FileDiff | None  # None where the lines turn out to be about no file
+    promises_hunks: bool
+
+
+def read_header(lines: Sequence[str]) -> Header:
+    fields = {m[1]: m[2].removesuffix("\r") for m in map(_FIELD.match, lines) if m}
+    binary = any(map(_BINARY.match, lines))
+    old, new = _names(fields, lines)
+    created = "new file mode" in fields or _ABSENT.match(fields.get("---", "")) or not old
+    deleted = "deleted file mode" in fields or _ABSENT.match(fields.get("+++", "")) or not new
+    status: Status = "deleted" if deleted else "added" if created else "modified"
+    if status == "modified" and old != new and _is_move(fields, lines[0]):
+        status = "copied" if "copy to" in fields else "renamed"
+    modes = ("new file mode", "deleted file mode", "new mode")
+    mode = next((fields[key] for key in modes if key in fields), "")
+    mode = mode or fields.get("index", "").partition(" ")[2] or "100644"
+    path = new or old
+    file = FileDiff(path, old if status in ("renamed", "copied") else None, status, mode)
+    if binary:
+        file = FileDiff(path, file.old_path, status, mode, binary=True)
+    return Header(file if path else None, not binary and _promises_hunks(fields))
+
+
+def _promises_hunks(fields: dict[str, str]) -> bool:
+    if "Index:" in fields:  # svn writes the names for a change of properties too
+        return False
+    # e69de29 and 473a0f4 are the empty blob, in SHA-1 and in SHA-256.
+    blobs = fields.get("index", "").partition(" ")[0].split("..")
+    has_content = any(not re.match("0*$|e69de29|473a0f4", blob) for blob in blobs)
+    return "---" in fields or has_content or set(fields) == {"diff --git"}
+
+
+def _is_move(fields: dict[str, str], first_line: str) -> bool:
+    """Plain diff's two names are two copies of one file, not a rename."""
+    return "rename to" in fields or "copy to" in fields or first_line.startswith("=== renamed")
+
+
+def _names(fields: dict[str, str], lines: Sequence[str]) -> tuple[str, str]:
+    """Return the old and the new path; an absent side may be empty."""
+    for verb in ("rename", "copy"):
+        if f"{verb} from" in fields and f"{verb} to" in fields:
+            return _unquote(fields[f"{verb} from"]), _unquote(fields[f"{verb} to"])
+    if bzr := _BZR.match(lines[0]):
+        return "" if bzr[1] == "added" else bzr[2], "" if bzr[1] == "removed" else bzr[3] or bzr[2]
+    if "diff --git" in fields and (name := _git_name(fields["diff --git"])):
+        return name, name
+    if "---" in fields and "+++" in fields:
+        return _without_prefixes(_header_name(fields["---"]), _header_name(fields["+++"]))
+    if binary := next(filter(None, map(_BINARY_NAMES.match, lines)), None):
+        old, new = binary[1] or binary[3], binary[2] or binary[3]
+        return _without_prefixes(_header_name(old), _header_name(new))
+    return fields.get("Index:", ""), fields.get("Index:", "")
+
+
+def _git_name(names: str) -> str | None:
+    """Without a rename both halves name one file, which finds the middle even among spaces."""
+    if quoted := re.fullmatch(f"({_QUOTED}) ({_QUOTED})", names):
+        old, new = _unquote(quoted[1]), _unquote(quoted[2])
+    else:
+        old, new = names[: len(names) // 2], names[len(names) // 2 + 1 :]
+    if old == new:
+        return old
+    tail = old.partition("/")[2]
+    return tail if tail and tail == new.partition("/")[2] else None
+
+
+def _header_name(field: str) -> str:
+    name = _unquote(re.sub(r" +\d{4}-\d\d-\d\d \d\d:\d\d[\d:. +-]*$", "", field.partition("\t")[0]))
+    return "" if name == "/dev/null" else name
+
+
+def _without_prefixes(old: str, new: str) -> tuple[str, str]:
+    (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
+    two_folders = old_rest and old_rest == new_rest and old_top != new_top
+    if two_folders or (old != new and all(_PREFIXES.match(n) for n in (old, new) if n)):
+        return old_rest, new_rest
+    return old.removeprefix("./"), new.removeprefix("./")
+
+
+def _unquote(name: str) -> str:
+    if not re.fullmatch(_QUOTED, name):
+        return name
+    escapes = rb'\\([0-3][0-7]{2}|[abfnrtv"\\])'
+    raw = name[1:-1].encode(errors="replace")
+    return decode_path(re.sub(escapes, lambda m: _unescape(m[0]), raw))
+
+
+def _unescape(escape: bytes) -> bytes:
+    return codecs.decode(escape, "unicode_escape").encode("latin-1")

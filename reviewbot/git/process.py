@@ -1,0 +1,90 @@
+"""Running git without anyone's configuration."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from reviewbot.model.errors import UserError
+
+_CHUNK = 1 << 20
+
+
+class GitError(UserError):
+    pass
+
+
+class OutputTooLarge(Exception):
+    pass
+
+
+def isolated_environment(config: Sequence[tuple[str, str]] = ()) -> dict[str, str]:
+    """Config goes through the environment, so that a credential is on no command line."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env |= {
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_ATTR_NOSYSTEM": "1",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_ALLOW_PROTOCOL": "none",  # stops a lazy fetch in a git too old for the line above
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_LITERAL_PATHSPECS": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+        "LC_ALL": "C",
+    }
+    # In a container the workspace is another user's. Nothing run there starts a hook or a filter.
+    entries = [("safe.directory", "*"), ("core.attributesFile", os.devnull), *config]
+    for number, (key, value) in enumerate(entries):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return env | {"GIT_CONFIG_COUNT": str(len(entries))}
+
+
+def run_git(
+    args: Sequence[str],
+    folder: Path,
+    env: Mapping[str, str],
+    *,
+    stdin: bytes = b"",
+    check: bool = True,
+    limit: int | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git to its end, or raise OutputTooLarge as soon as it prints more than `limit` bytes."""
+    # Files, not pipes, for input and errors: with one pipe nothing can deadlock.
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+        source.write(stdin)
+        source.seek(0)
+        try:
+            process = subprocess.Popen(
+                ["git", *args], cwd=folder, env=env, stdin=source, stdout=subprocess.PIPE,
+                stderr=errors,
+            )  # fmt: skip
+        except FileNotFoundError:
+            raise UserError("git is not on PATH; install git 2.31 or later") from None
+        with process:
+            output = _drain(process, limit)
+        errors.seek(0)
+        done = subprocess.CompletedProcess(args, process.returncode, output, errors.read())
+    if check and done.returncode:
+        raise GitError(f"git {args[0]} failed: {last_words(done.stderr)}")
+    return done
+
+
+def _drain(process: subprocess.Popen[bytes], limit: int | None) -> bytes:
+    assert process.stdout is not None
+    chunks, size = [], 0
+    while chunk := process.stdout.read(_CHUNK):
+        chunks.append(chunk)
+        size += len(chunk)
+        if limit is not None and size > limit:
+            process.kill()
+            raise OutputTooLarge
+    return b"".join(chunks)
+
+
+def last_words(stderr: bytes) -> str:
+    """Return the line that says why git failed, without a password that a URL may hold."""
+    lines = stderr.decode(errors="replace").strip().splitlines() or ["no reason given"]
+    line = next((line for line in lines if line.startswith("fatal:")), lines[-1])
+    return re.sub(r"://[^/@\s]*@", "://", line.removeprefix("fatal:").strip())

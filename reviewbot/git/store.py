@@ -1,0 +1,127 @@
+"""A private bare repository that borrows the user's objects.
+
+In the user's own repository, a change's .gitattributes or .gitmodules could hide its lines.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from reviewbot.git.process import GitError, isolated_environment, run_git
+from reviewbot.git.remote import Remote, fetch, transport_config
+from reviewbot.git.repository import Repository, web_url
+
+
+class Store:
+    def __init__(self, folder: Path, repository: Repository | None, remote: Remote | None) -> None:
+        self.folder = folder
+        self.repository = repository
+        self._named_remote = remote
+        self._sizes: dict[str, int] = {}
+        self._fetched = False
+
+    @cached_property
+    def remote(self) -> Remote | None:
+        if self._named_remote or not self.repository:
+            return self._named_remote
+        url = self.repository.remote_url()
+        return Remote(url) if url else None
+
+    @property
+    def web_url(self) -> str | None:
+        return web_url(self.remote.url) if self.remote else None
+
+    @property
+    def may_lack_objects(self) -> bool:
+        if self._fetched or not self.repository:
+            return True
+        return any(self.repository.objects.glob("pack/*.promisor"))
+
+    def shallow_commits(self) -> set[str]:
+        listing = self.folder / "shallow"
+        return set(listing.read_text().split()) if listing.exists() else set()
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        check: bool = True,
+        limit: int | None = None,
+        config: Sequence[tuple[str, str]] = (),
+        index: str | None = None,
+    ) -> subprocess.CompletedProcess[bytes]:
+        env = isolated_environment(config) | {"GIT_DIR": str(self.folder)}
+        if index:
+            env["GIT_INDEX_FILE"] = str(self.folder / f"index-{index}")
+        return run_git(args, self.folder, env, stdin=stdin, check=check, limit=limit)
+
+    def words(self, *args: str) -> list[str]:
+        """Return what a command prints, which is nothing if it fails."""
+        return self.run(*args, check=False).stdout.decode(errors="replace").split()
+
+    def fetch(self, wanted: Iterable[str], object_filter: str, *options: str) -> None:
+        if not self.remote:
+            raise GitError("this repository lacks objects and has no remote; use a full clone")
+        fetch(self.folder, self.remote, self._transport, wanted, object_filter, options)
+        self._fetched = True
+
+    @cached_property
+    def _transport(self) -> list[tuple[str, str]]:
+        assert self.remote is not None
+        return transport_config(self.remote, (self.repository or self).folder)
+
+    def missing(self, ids: Iterable[str]) -> list[str]:
+        unknown = [name for name in dict.fromkeys(ids) if name not in self._sizes]
+        if unknown:
+            args = ("cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer")
+            answers = self.run(*args, stdin=_lines(unknown)).stdout.decode().split()
+            found = zip(answers[::2], answers[1::2], strict=True)
+            self._sizes |= {name: int(size) for name, size in found if size.isdigit()}
+        return [name for name in unknown if name not in self._sizes]
+
+    def sizes(self, ids: Sequence[str]) -> dict[str, int]:
+        """Return the size of each tree or blob, fetching the missing ones in one batch."""
+        if missing := self.missing(ids):
+            self.fetch(missing, "blob:none")
+            if missing := self.missing(missing):
+                raise GitError(f"the remote did not send object {missing[0]}; use a full clone")
+        return {name: self._sizes[name] for name in ids}
+
+    def blobs(self, ids: Sequence[str], most_bytes: int) -> dict[str, bytes]:
+        """Return the content of each blob that is not larger than `most_bytes`."""
+        sizes = {name: size for name, size in self.sizes(ids).items() if size <= most_bytes}
+        if not sizes:
+            return {}
+        output = self.run("cat-file", "--batch=", "--buffer", stdin=_lines(sizes)).stdout
+        blobs, at = {}, 1  # each blob stands between an empty header line and a line feed
+        for name, size in sizes.items():
+            blobs[name] = output[at : at + size]
+            at += size + 2
+        return blobs
+
+
+@contextmanager
+def open_store(repository: Repository | None, remote: Remote | None = None) -> Iterator[Store]:
+    with tempfile.TemporaryDirectory(prefix="reviewbot-") as name:
+        folder = Path(name)
+        (folder / "refs").mkdir()
+        (folder / "objects/info").mkdir(parents=True)
+        (folder / "HEAD").write_text("ref: refs/heads/unborn\n")
+        (folder / "config").write_text(
+            "[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\n"
+            f"objectformat = {repository.object_format if repository else 'sha1'}\n"
+        )
+        if repository:
+            (folder / "objects/info/alternates").write_bytes(os.fsencode(repository.objects))
+            if repository.shallow_file.exists():
+                shutil.copyfile(repository.shallow_file, folder / "shallow")
+        yield Store(folder, repository, remote)
+
+
+def _lines(names: Iterable[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()

@@ -1,0 +1,81 @@
+"""One commit's files, behind the `Tree` protocol."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from reviewbot.git.store import Store
+from reviewbot.model.limits import MAX_COUNTED_FILE_BYTES
+from reviewbot.model.text import decode_path, encode_path
+from reviewbot.model.tree import SUBMODULE
+
+_ATTRIBUTES = ("linguist-generated", "linguist-vendored")
+
+
+class GitTree:
+    def __init__(self, store: Store, revision: str) -> None:
+        self._store = store
+        self._revision = revision
+
+    @cached_property
+    def _listing(self) -> tuple[dict[str, str], dict[str, str]]:
+        output = decode_path(self._store.run("ls-tree", "-r", "-z", self._revision).stdout)
+        modes, ids = {}, {}
+        for entry in output.split("\0")[:-1]:
+            facts, _, path = entry.partition("\t")
+            modes[path] = facts[:6]
+            if not facts.startswith(SUBMODULE):
+                ids[path] = facts[12:]  # after "100644 blob "
+        return modes, ids
+
+    def _ids(self, paths: Iterable[str]) -> dict[str, str]:
+        return {path: self._listing[1][path] for path in paths if path in self._listing[1]}
+
+    def paths(self) -> Mapping[str, str]:
+        return self._listing[0]
+
+    def sizes(self, paths: Iterable[str]) -> dict[str, int]:
+        ids = self._ids(paths)
+        sizes = self._store.sizes(list(ids.values()))
+        return {path: sizes[name] for path, name in ids.items()}
+
+    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
+        ids = self._ids(paths)
+        blobs = self._store.blobs(list(ids.values()), MAX_COUNTED_FILE_BYTES)
+        return {path: blobs[name] for path, name in ids.items() if name in blobs}
+
+    def attributes(self, paths: Iterable[str]) -> dict[str, dict[str, bool]]:
+        if not self._has_attributes:
+            return {}
+        asked = b"".join(encode_path(path) + b"\0" for path in paths)
+        args = ("check-attr", "--cached", "-z", "--stdin", *_ATTRIBUTES)
+        fields = decode_path(self._store.run(*args, stdin=asked, index=self._revision).stdout)
+        found: dict[str, dict[str, bool]] = {}
+        rest = iter(fields.split("\0"))
+        for path, name, value in zip(rest, rest, rest, strict=False):
+            if value != "unspecified":
+                is_set = value not in ("unset", "false")
+                found.setdefault(path, {})[name.removeprefix("linguist-")] = is_set
+        return found
+
+    @cached_property
+    def _has_attributes(self) -> bool:
+        """Git 2.39 takes attributes from an index but not from a commit, so make an index."""
+        files = self.read(path for path in self.paths() if path.endswith(".gitattributes"))
+        if not any(b"linguist-" in content for content in files.values()):
+            return False
+        self._store.run("read-tree", self._revision, index=self._revision)
+        return True
+
+    def search(self, words: Sequence[str]) -> list[str]:
+        args = ("grep", "-I", "-l", "-z", "-w", "-F", "-f", "-", self._revision)
+        found = self._store.run(*args, stdin="\n".join(words).encode(), check=False).stdout
+        return [name.partition(":")[2] for name in decode_path(found).split("\0")[:-1]]
+
+    def history(self, commits: int) -> list[list[str]]:
+        args = ("log", "--no-merges", "--no-renames", "--name-only", "-z", "--format=%x01")
+        # It stops with an error where a partial clone's trees end; what came before is good.
+        done = self._store.run(
+            *args, f"-{commits}", self._revision, check=False, config=[("log.showRoot", "false")]
+        )
+        entries = decode_path(done.stdout).split("\x01\0")[1:]
+        return [entry.removeprefix("\n").split("\0")[:-1] for entry in entries]

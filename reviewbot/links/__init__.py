@@ -1,0 +1,1 @@
+"""What documents and code link to, and what opening it would cost."""

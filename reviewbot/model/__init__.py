@@ -1,0 +1,1 @@
+"""Frozen records, and the few pure helpers that every layer shares."""

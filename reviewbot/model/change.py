@@ -1,0 +1,76 @@
+"""A change as git or a patch reports it, before anything is judged or counted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from reviewbot.model.ranges import Ranges
+from reviewbot.model.tree import Tree
+
+Status = Literal["added", "modified", "deleted", "renamed", "copied"]
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    """`old_start` and `new_start` number the next line on each side, even an empty side."""
+
+    old_start: int
+    new_start: int
+    section: str
+    lines: tuple[str, ...]  # each starts with " ", "+" or "-" and has no line feed
+
+    def numbered(self) -> Iterator[tuple[int, int, str]]:
+        """Yield each line with the old and new number that stand at it."""
+        old, new = self.old_start, self.new_start
+        for line in self.lines:
+            yield old, new, line
+            old += line[0] != "+"
+            new += line[0] != "-"
+
+
+@dataclass(frozen=True, slots=True)
+class FileDiff:
+    path: str
+    old_path: str | None  # set for a rename or a copy
+    status: Status
+    mode: str = "100644"  # at head; at base if deleted
+    hunks: tuple[Hunk, ...] = ()
+    changed: Ranges = Ranges()
+    added: int | None = None  # None where lines mean nothing, as in a binary file
+    removed: int | None = None
+    size: int | None = None  # bytes; unknown in a bare patch
+    binary: bool = False
+    text: str | None = None  # at head, at base if deleted; None if binary, too large or unknown
+    old_text: str | None = None  # at base, where there is one
+
+
+@dataclass(frozen=True, slots=True)
+class PullRequest:
+    """What a forge knows about the change. The author writes the title and the description."""
+
+    number: int | None = None
+    title: str = ""
+    description: str = ""
+    author: str = ""
+    labels: tuple[str, ...] = ()
+    draft: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Trees:
+    base: Tree  # what the diff starts from: the merge base
+    head: Tree
+    terms: Tree  # the base branch's tip: settings, attributes, guidelines and templates
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    files: tuple[FileDiff, ...]
+    trees: Trees | None = None  # None for a bare patch, as are the commits
+    base: str | None = None
+    head: str | None = None
+    terms: str | None = None
+    since: str | None = None
+    repository_url: str | None = None  # such as https://github.com/OWNER/NAME
+    pull: PullRequest = PullRequest()
+    notes: tuple[str, ...] = ()

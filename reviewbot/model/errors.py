@@ -1,0 +1,14 @@
+"""The one exception that is the user's to fix."""
+
+from collections.abc import Iterable
+
+
+class UserError(ValueError):
+    """Bad input. The message names the cause and the fix, and is shown without a traceback."""
+
+
+def nearest(word: str, known: Iterable[str], count: int = 1) -> list[str]:
+    """Return the known names most like a mistyped one, best first."""
+    from difflib import get_close_matches
+
+    return get_close_matches(word, sorted(known), count, cutoff=0)

@@ -1,0 +1,201 @@
+"""The plan. These records are plan.json, field for field; docs/formats.md describes them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from reviewbot.model.change import Status
+from reviewbot.model.context import SourceUse
+from reviewbot.model.links import LinkReport
+from reviewbot.model.ranges import Ranges
+from reviewbot.model.serial import UNSTORED
+
+PLAN_SCHEMA = 1
+
+Kind = Literal["source", "test", "docs", "config", "manifest", "dockerfile", "workflow", "text"]
+ExcludedKind = Literal[
+    "binary", "generated", "vendored", "data", "lock", "lfs", "submodule", "symlink",
+    "unchanged", "ignored", "too_large",
+]  # fmt: skip
+Risk = Literal["critical", "entry", "logic", "helper", "test"]  # in reading order
+Depth = Literal["outline", "hunks", "definitions", "full"]  # cheapest first
+Mode = Literal["shared", "branch"]
+Band = Literal["ok", "prefer_delegate", "force_delegate"]
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: str
+    old_path: str | None
+    status: Status
+    kind: Kind | ExcludedKind | Literal["secret"]
+    counted: bool
+    tokens: int
+    diff_tokens: int
+    added: int | None
+    removed: int | None
+    risk: Risk = "logic"
+    rank_reason: str = ""
+    delegate: bool = False  # over 500 lines or 40 KiB
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    path: str
+    depth: Depth
+    tokens: int
+    lines: int  # changed lines; 0 in an outline
+    ranges: Ranges
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    brief: str
+    tokens: int
+    reading: tuple[Excerpt, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewer:
+    name: str
+    base: int
+    budget: int
+    active: bool
+    coverage: float
+    shards: tuple[Shard, ...]
+    focus: str = ""
+    limit: int = 0  # the budget, or less where the model's window is too small for it
+    needs: int = 0
+    fits: bool = True
+    shards_needed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """`count` lines of a brief, from line `at`, that hold a file's lines from `start`."""
+
+    at: int
+    count: int
+    side: Literal["added", "removed", "context", "outline"]  # an outline's `start` is 0
+    start: int
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    path: str
+    depth: Depth
+    passages: tuple[Passage, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    id: str
+    reviewers: tuple[str, ...]
+    tokens: int
+    budget: int = 0
+    lines: int = 0
+    sha256: str = ""
+    model: str | None = None
+    window: int = 0
+    load: int = 0  # tokens, corrected for the model's tokenizer
+    band: Band = "ok"
+    cost_usd: float = 0.0
+    max_turns: int = 0
+    max_turns_from: Literal["size", "history"] = "size"
+    background: tuple[SourceUse, ...] = ()
+    contents: tuple[Placement, ...] = ()
+    text: str = field(default="", repr=False, metadata=UNSTORED)
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    path: str
+    category: Literal["excluded", "over_budget", "withheld", "not_read"]
+    reason: str
+    reviewer: str | None
+    lines: int
+    ranges: Ranges
+
+
+@dataclass(frozen=True, slots=True)
+class Tokenizer:
+    name: str
+    exact: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    usd: float = 0.0  # every brief read once: a floor
+    tokens: int = 0
+    flat_rate: bool = True  # some brief has no model, and is priced at $1 per million
+    background: bool = False
+    low_usd: float | None = None  # the range that past audits suggest
+    high_usd: float | None = None
+    samples: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    path: str
+    files: int
+    lines: int
+    diff_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Overflow:
+    """What it would take to hand over everything."""
+
+    max_shards: int
+    briefs: int
+    cost_usd: float
+    areas: tuple[Area, ...]  # a proposed split
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something to know. In the message, text between backticks is a name."""
+
+    level: Literal["note", "warning"]
+    code: str
+    message: str
+    path: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    name: str
+    state: Literal["passed", "failed", "overridden", "skipped"]
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    schema: int
+    base: str | None
+    head: str | None
+    terms: str | None
+    tokenizer: Tokenizer
+    total_tokens: int
+    diff_tokens: int
+    scale: float
+    mode: Mode
+    split_advised: bool
+    coverage: float
+    files: tuple[FileChange, ...]
+    reviewers: tuple[Reviewer, ...]
+    briefs: tuple[Brief, ...]
+    links: LinkReport
+    unopened: tuple[Omission, ...]
+    basis: Literal["files", "diff"] = "files"
+    since: str | None = None
+    cost: Cost = Cost()
+    overflow: Overflow | None = None
+    notes: tuple[Note, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    should_review: bool = True
+    repository_url: str | None = None
+    pull_request: int | None = None
+    labels: tuple[str, ...] = ()
+    # The terms ride along, so that an audit or a meter in another job needs no checkout for them.
+    settings: dict[str, Any] = field(default_factory=dict)
+    comment_template: str | None = None

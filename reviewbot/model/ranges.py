@@ -1,0 +1,61 @@
+"""Sets of line numbers, kept as sorted, disjoint, inclusive ranges."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Span = tuple[int, int]
+Spans = tuple[Span, ...]
+
+
+def merge(spans: Iterable[Span]) -> Spans:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1] + 1:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return tuple(merged)
+
+
+def subtract(spans: Spans, holes: Spans) -> Spans:
+    kept: list[Span] = []
+    at = 0
+    for start, end in spans:
+        while at < len(holes) and holes[at][0] <= end:
+            if holes[at][0] > start:
+                kept.append((start, holes[at][0] - 1))
+            start = max(start, holes[at][1] + 1)
+            if holes[at][1] > end:
+                break
+            at += 1
+        if start <= end:
+            kept.append((start, end))
+    return tuple(kept)
+
+
+def intersect(spans: Spans, others: Spans) -> Spans:
+    return subtract(spans, subtract(spans, others))
+
+
+def size(spans: Spans) -> int:
+    return sum(end - start + 1 for start, end in spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Ranges:
+    """Changed lines of one file: removed ones by their old number, added ones by their new."""
+
+    old: Spans = ()
+    new: Spans = ()
+
+    def __len__(self) -> int:
+        return size(self.old) + size(self.new)
+
+    def __or__(self, other: "Ranges") -> "Ranges":
+        return Ranges(merge(self.old + other.old), merge(self.new + other.new))
+
+    def __and__(self, other: "Ranges") -> "Ranges":
+        return Ranges(intersect(self.old, other.old), intersect(self.new, other.new))
+
+    def __sub__(self, other: "Ranges") -> "Ranges":
+        return Ranges(subtract(self.old, other.old), subtract(self.new, other.new))

@@ -1,0 +1,78 @@
+"""Records to JSON and back."""
+
+import json
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
+
+from reviewbot.model.errors import UserError
+
+UNSTORED = {"stored": False}
+
+Record = TypeVar("Record")
+
+
+def to_data(value: Any) -> Any:
+    """Return a record as the dicts and lists that JSON holds."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, tuple | list):
+        return [to_data(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_data(item) for key, item in value.items()}
+    return {name: to_data(getattr(value, name)) for name in _stored_fields(value.__class__)}
+
+
+def to_json(value: Any) -> str:
+    # ASCII only, so that a name that is not UTF-8 survives and no terminal reads an escape.
+    return json.dumps(to_data(value), indent=2) + "\n"
+
+
+@cache
+def _stored_fields(record: Any) -> tuple[str, ...]:
+    return tuple(item.name for item in fields(record) if item.metadata.get("stored", True))
+
+
+def from_data(record: type[Record], data: Any, where: str) -> Record:
+    """Build a record from JSON data. Unknown fields, which later releases may add, are skipped."""
+    return cast(Record, _build(record, data, where))
+
+
+def _build(wanted: Any, data: Any, where: str) -> Any:
+    origin, args = get_origin(wanted), get_args(wanted)
+    if origin in (Union, UnionType):
+        return _build_any(args, data, where)
+    if is_dataclass(wanted) and isinstance(data, dict):
+        return _build_record(wanted, data, where)
+    if origin is tuple and isinstance(data, list):
+        types = [args[0]] * len(data) if args[-1] is Ellipsis else args
+        if len(types) == len(data):
+            return tuple(_build(types[n], item, f"{where}[{n}]") for n, item in enumerate(data))
+    if origin is dict and isinstance(data, dict):
+        return {key: _build(args[1], item, f"{where}.{key}") for key, item in data.items()}
+    if wanted is Any or type(data) is wanted or (origin is Literal and data in args):
+        return data
+    if wanted is float and type(data) is int:
+        return float(data)
+    raise UserError(f"{where} holds {data!r:.40}, which does not belong there")
+
+
+def _build_any(choices: tuple[Any, ...], data: Any, where: str) -> Any:
+    errors = []
+    for choice in choices:
+        try:
+            return _build(choice, data, where)
+        except UserError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _build_record(record: Any, data: dict[str, Any], where: str) -> Any:
+    values = {}
+    for item in fields(record):
+        if item.name in data:
+            values[item.name] = _build(item.type, data[item.name], f"{where}.{item.name}")
+        elif item.default is MISSING and item.default_factory is MISSING:
+            raise UserError(f"{where} has no `{item.name}`")
+    return record(**values)

@@ -1,0 +1,29 @@
+"""The narrow view of a repository that the flows are handed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+SYMLINK = "120000"
+SUBMODULE = "160000"
+
+
+class Tree(Protocol):
+    """The files of one commit. A call costs a process or a fetch, so ask for many at once."""
+
+    def paths(self) -> Mapping[str, str]:
+        """Return the git mode of every path."""
+
+    def sizes(self, paths: Iterable[str]) -> dict[str, int]:
+        """Return the size in bytes of those paths that are files or symlinks."""
+
+    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Return the content of those paths that are files or symlinks of 5 MB or less."""
+
+    def attributes(self, paths: Iterable[str]) -> dict[str, dict[str, bool]]:
+        """Return `generated` and `vendored` where this commit's .gitattributes decide them."""
+
+    def search(self, words: Sequence[str]) -> list[str]:
+        """Return the text files that hold any of these whole words."""
+
+    def history(self, commits: int) -> list[list[str]]:
+        """Return the paths that each recent commit changed, newest first, as far as known."""

@@ -1,0 +1,1 @@
+"""A plan or an audit, as a comment, a job summary or terminal text."""

@@ -1,0 +1,19 @@
+"""The `context` section."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reviewbot.settings.option import option
+
+Preset = Literal["default", "docs", "patterns", "types", "security", "architecture"]
+
+
+@dataclass(frozen=True)
+class ContextSettings:
+    preset: Preset = option("default", "How the allowance is shared among the sources.")
+    total: int | None = option(None, "Scale the preset's shares to this many tokens.")
+    docs: int | None = option(None, "Tokens for guidelines and docs.")
+    similar: int | None = option(None, "Tokens for callers, tests, twins and definitions.")
+    structure: int | None = option(None, "Tokens for signatures and types.")
+    map: int | None = option(None, "Tokens for the map of the repository.")
+    instructions: int | None = option(None, "Tokens for the brief's own text.")

@@ -1,0 +1,95 @@
+"""Finding and reading the config file."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from reviewbot.model.errors import UserError
+from reviewbot.model.limits import MAX_CONFIG_BYTES, MAX_CONFIG_DEPTH, MAX_CONFIG_VALUES
+from reviewbot.model.text import decode_saved
+from reviewbot.settings.parse import parse_settings
+from reviewbot.settings.schema import Settings
+
+CONFIG_PATHS = (".github/reviewbot.yml", ".github/reviewbot.yaml")
+
+
+def is_config_path(path: str) -> bool:
+    return path.lower() in CONFIG_PATHS
+
+
+def find_config(paths: Iterable[str]) -> str | None:
+    found = sorted(filter(is_config_path, paths))
+    if len(found) > 1:
+        raise UserError(f"both `{found[0]}` and `{found[1]}` hold settings; keep one")
+    return found[0] if found else None
+
+
+def load_settings(content: bytes, source: str) -> Settings:
+    if len(content) > MAX_CONFIG_BYTES:
+        raise UserError(f"{source}: over the limit of {MAX_CONFIG_BYTES:,} bytes; shorten it")
+    return parse_settings(_read_yaml(decode_saved(content), source), source)
+
+
+def _read_yaml(text: str, source: str) -> Any:
+    import yaml
+
+    try:
+        _check_size(yaml.parse(text, yaml.SafeLoader))
+        root = yaml.compose(text, yaml.SafeLoader)
+        return root and _plain(root, depth=0)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = "Indent with spaces, and put quotes round a value that starts with *, ! or @."
+        raise UserError(f"{source}{line}: not valid YAML: {error.problem}. {hint}") from None
+    except yaml.YAMLError:
+        raise UserError(f"{source}: holds characters that YAML forbids; save it as UTF-8") from None
+    except UserError as error:
+        raise UserError(f"{source}: {error}") from None
+
+
+def _check_size(events: Iterable[Any]) -> None:
+    """Count values as they will be once aliases are expanded, without expanding them."""
+    import yaml
+
+    values = 0
+    anchored: dict[str, int] = {}
+    opened: list[tuple[str, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor or "", values))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            anchored[anchor] = values - before
+        values += anchored.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
+        _check_depth(len(opened))
+        if values > MAX_CONFIG_VALUES:
+            raise UserError(f"over the limit of {MAX_CONFIG_VALUES:,} values; use fewer aliases")
+
+
+def _check_depth(depth: int) -> None:
+    if depth > MAX_CONFIG_DEPTH:
+        raise UserError(f"nested deeper than the limit of {MAX_CONFIG_DEPTH} levels; flatten it")
+
+
+def _plain(node: Any, depth: int) -> Any:
+    """Keep scalars as written: YAML would read `010` as 8 and a label `no` as false."""
+    _check_depth(depth)
+    line = node.start_mark.line + 1
+    if not node.tag.startswith("tag:yaml.org,2002:") or "python/" in node.tag:
+        raise UserError(f"line {line}: put quotes round a value that starts with `!`")
+    if node.id == "scalar":
+        return None if node.tag.endswith(":null") else node.value
+    if node.id == "sequence":
+        return [_plain(item, depth + 1) for item in node.value]
+    inherited: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for key, value in node.value:
+        name, data = str(_plain(key, depth + 1)), _plain(value, depth + 1)
+        merged = data if isinstance(data, list) else [data]
+        if name == "<<" and all(isinstance(item, dict) for item in merged):
+            for item in merged:
+                inherited = item | inherited
+        elif name in own:
+            raise UserError(f"line {key.start_mark.line + 1}: `{name}` is given twice; keep one")
+        else:
+            own[name] = data
+    return inherited | own

@@ -1,0 +1,134 @@
+"""Plain data to settings, with errors that name the key and the fix."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass, replace
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from reviewbot.model.errors import UserError, nearest
+from reviewbot.settings.globs import matcher
+from reviewbot.settings.option import Glob, Share
+from reviewbot.settings.schema import Settings
+
+_NUMBER = re.compile(
+    r"\$?((?:\d{1,3}(?:[,_ ]\d{3})+|\d+)(?:\.\d+)?(?:e-?\d{1,2})?|\.\d+) ?([km%]?)", re.ASCII
+)
+_MULTIPLES = {"": 1, "k": 1000, "m": 1_000_000, "%": 0.01}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+Bounds = Mapping[str, Any]
+
+
+def parse_settings(data: Any, source: str) -> Settings:
+    """Lay a config file's data, or the `settings` of a plan, over the defaults."""
+    try:
+        settings: Settings = _section(Settings(), data, "")
+    except UserError as error:
+        raise UserError(f"{source}: {error}") from None
+    return settings
+
+
+def without_none(wanted: Any) -> Any:
+    if get_origin(wanted) in (Union, UnionType):
+        return next(choice for choice in get_args(wanted) if choice is not NoneType)
+    return wanted
+
+
+def _section(defaults: Any, data: Any, key: str) -> Any:
+    if data is None:
+        return defaults
+    if hasattr(defaults, "enabled") and str(data).lower() in _BOOLEANS:
+        data = {"enabled": data}
+    known = {item.name: item for item in fields(defaults)}
+    if not isinstance(data, dict):
+        raise _wrong(key, data, f"keys such as `{next(iter(known))}: ...`")
+    values: dict[str, Any] = {}
+    for written, value in data.items():
+        name = str(written).lower().replace("-", "_")
+        prefix = f"{key}." if key else ""
+        if name not in known:
+            closest = nearest(name, known)[0]
+            raise UserError(f"unknown key `{prefix}{written}`. Did you mean `{prefix}{closest}`?")
+        if name in values:
+            raise UserError(f"`{prefix}{name}` is given twice; keep one")
+        item, default = known[name], getattr(defaults, name)
+        values[name] = _value(item.type, default, value, prefix + name, item.metadata)
+    try:
+        return replace(defaults, **values)
+    except ValueError as error:  # a section's own check of how its keys go together
+        raise UserError(str(error)) from None
+
+
+def _value(wanted: Any, default: Any, data: Any, key: str, bounds: Bounds) -> Any:
+    if data is None and default is not None:
+        return None if without_none(wanted) is not wanted else default
+    if data is None and without_none(wanted) is not wanted:
+        return None
+    wanted = without_none(wanted)
+    origin, args = get_origin(wanted), get_args(wanted)
+    if isinstance(wanted, type) and is_dataclass(wanted):
+        return _section(default or wanted(), data, key)
+    if origin is tuple:
+        items = data if isinstance(data, list) else [data]
+        return tuple(_value(args[0], None, v, f"{key}[{n}]", bounds) for n, v in enumerate(items))
+    if origin is dict:
+        if not isinstance(data, dict):
+            raise _wrong(key, data, "`NAME: ...` entries")
+        return default | {
+            _scalar(args[0], name, key, bounds): _value(
+                args[1], default.get(name), value, f"{key}.{name}", bounds
+            )
+            for name, value in data.items()
+        }
+    return _scalar(wanted, data, key, bounds)
+
+
+def _scalar(wanted: Any, data: Any, key: str, bounds: Bounds) -> Any:
+    if data is None or isinstance(data, list | dict):
+        raise _wrong(key, data, "one value")
+    word = str(data).strip().lower()
+    if get_origin(wanted) is Literal:
+        if word not in (choices := get_args(wanted)):
+            hint = f"Did you mean `{nearest(word, choices)[0]}`?"
+            raise _wrong(key, data, f"one of {', '.join(choices)}", hint)
+        return word
+    if wanted is bool:
+        if word not in _BOOLEANS:
+            raise _wrong(key, data, "true or false")
+        return _BOOLEANS[word]
+    if wanted in (int, float, Share):
+        return _number(wanted, word, key, bounds)
+    if wanted is Glob:
+        try:
+            matcher((str(data),))
+        except (ValueError, re.error):
+            raise _wrong(key, data, "a pattern as in .gitignore") from None
+    return str(data)
+
+
+def _number(wanted: Any, word: str, key: str, bounds: Bounds) -> float:
+    least, most = (0, 1) if wanted is Share else (bounds["least"], bounds["most"])
+    expected = {
+        int: f"a whole number from {least:,} to {most:,}, such as 16384, 16,384 or 16k",
+        float: f"a number from {least:,} to {most:,}, with a point for decimals",
+        Share: "a share from 0 to 1, or a percentage such as 80%",
+    }[wanted]
+    match = _NUMBER.fullmatch(word)
+    # "0,500" is a decimal comma and, as a whole number, "16.000" is a thousands point.
+    ambiguous = word.startswith("0,") or (wanted is int and re.fullmatch(r"\d+\.\d+", word))
+    if not match or ambiguous or (match[2] == "%" and wanted is not Share):
+        raise _wrong(key, word, expected)
+    number = round(float(re.sub("[,_ ]", "", match[1])) * _MULTIPLES[match[2]], 12)
+    if not least <= number <= most or (wanted is int and not math.isclose(number, round(number))):
+        raise _wrong(key, word, expected)
+    return round(number) if wanted is int else number
+
+
+def _wrong(key: str, data: Any, expected: str, hint: str = "") -> UserError:
+    found = {list: "a list", dict: "a mapping", NoneType: "empty"}.get(
+        type(data), f"`{data!s:.60}`"
+    )
+    subject = f"`{key}`" if key else "the file"
+    return UserError(f"{subject} is {found}, but takes {expected}. {hint}".strip())

@@ -1,0 +1,50 @@
+"""The `reviewers` section, and the six that every plan starts with."""
+
+from dataclasses import dataclass
+
+from reviewbot.model.plan import Depth, Kind
+from reviewbot.settings.context import Preset
+from reviewbot.settings.option import Glob, option
+
+
+@dataclass(frozen=True)
+class ReviewerSettings:
+    enabled: bool = option(True, "False removes the reviewer; `NAME: false` is short for it.")
+    base: int = option(4096, "Its budget in tokens, before scaling.", 1)
+    focus: str = option("defects in the files that it is given", "What it looks for.")
+    kinds: tuple[Kind, ...] | None = option(None, "The kinds of file that it reads; unset, all.")
+    paths: tuple[Glob, ...] = option((), "Read only files that match; unset, anywhere.")
+    ignore: tuple[Glob, ...] = option((), "Never read files that match.")
+    outlines: tuple[Kind, ...] = option((), "Kinds of file that it gets as an outline.")
+    lock_files: bool = option(False, "Whether it gets a summary of each lock file.")
+    leftovers: bool = option(False, "Whether it reads any text that no one else reads.")
+    depth: Depth | None = option(None, "Its own `depth`.")
+    model: str | None = option(None, "Its own `model`.")
+    preset: Preset | None = option(None, "Its own `context.preset`.")
+
+
+DEFAULT_REVIEWERS = {
+    "security-reviewer": ReviewerSettings(
+        base=8192,
+        focus="injection, authentication and authorisation, secrets",
+        kinds=("source", "config", "manifest", "dockerfile", "workflow"),
+    ),
+    "vulnerability-reviewer": ReviewerSettings(
+        base=8192,
+        focus="known vulnerabilities (CVEs), risky dependencies",
+        kinds=("manifest", "dockerfile", "workflow"),
+        lock_files=True,
+    ),
+    "go-reviewer": ReviewerSettings(
+        base=8192, focus="Go idiom, concurrency", paths=(Glob("*.go"),)
+    ),
+    "code-quality-reviewer": ReviewerSettings(
+        base=6144, focus="logic errors, complexity", kinds=("source", "test"), leftovers=True
+    ),
+    "documentation-reviewer": ReviewerSettings(
+        focus="README, API docs, changelog", kinds=("docs",), outlines=("source",)
+    ),
+    "user-persona-reviewer": ReviewerSettings(
+        focus="user experience, breaking changes", kinds=("docs", "source")
+    ),
+}

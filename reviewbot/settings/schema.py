@@ -1,0 +1,111 @@
+"""Every setting, with its default and its meaning."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from reviewbot.model.errors import nearest
+from reviewbot.model.limits import MAX_BRIEFS
+from reviewbot.model.plan import Depth, Kind, Risk
+from reviewbot.settings.context import ContextSettings
+from reviewbot.settings.links import LinkSettings
+from reviewbot.settings.meter import MeterSettings
+from reviewbot.settings.option import Glob, Share, option
+from reviewbot.settings.reviewers import DEFAULT_REVIEWERS, ReviewerSettings
+
+
+@dataclass(frozen=True)
+class BudgetSettings:
+    scale_tokens: int = option(16384, "Each this many tokens of change adds one base budget.", 1)
+    max_scale: float = option(4.0, "The most that a base budget is multiplied by.", 1, 1000)
+    shared_up_to: int = option(16384, "The largest change that is reviewed in one context.")
+    split_above: int = option(49152, "Above this, a split is advised.")
+    deepen_up_to: Share = option(0.8, "The share of a budget that deeper excerpts may fill.")
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    input_price: float | None = option(None, "Dollars per million input tokens.")
+    output_price: float | None = option(None, "Dollars per million output tokens.")
+    window: int | None = option(None, "Its context window in tokens.", 4000)
+    token_factor: float = option(1.0, "Its tokens per token counted here.", 0.1, 10)
+
+
+@dataclass(frozen=True)
+class PathRule:
+    match: tuple[Glob, ...] = option((), "The files that the rule is for. Later rules win.")
+    ignore: bool | None = option(None, "True excludes them; false takes back an `ignore`.")
+    kind: Kind | None = option(None, "Count and review them as this kind, whatever they seem.")
+    risk: Risk | None = option(None, "Their place in the reading order.")
+    reviewers: tuple[str, ...] | None = option(None, "Exactly these reviewers read them.")
+
+
+@dataclass(frozen=True)
+class GateSettings:
+    max_tokens: int | None = option(None, "Fail above this `total_tokens`.")
+    max_cost: float | None = option(None, "Fail when the briefs cost more dollars to read once.")
+    min_coverage: Share | None = option(None, "Fail when less of the change is handed over.")
+    path_coverage: dict[Glob, Share] = option({}, "The same, for the files that a pattern matches.")
+    broken_links: bool = option(False, "Fail when the change adds a broken link or breaks one.")
+    min_read: Share | None = option(None, "Fail an audit when less of the plan was read.")
+    override_label: str | None = option(None, "A label that lets a failed gate pass, on record.")
+
+
+@dataclass(frozen=True)
+class SkipSettings:
+    drafts: bool = option(True, "Whether a draft sets `should-review` to false.")
+    labels: tuple[str, ...] = option((), "Labels that do.")
+    authors: tuple[str, ...] = option((), "Authors that do, such as `dependabot[bot]`.")
+
+
+@dataclass(frozen=True)
+class TemplateSettings:
+    comment: str | None = option(None, "A Jinja2 file in the repository, for the comment.")
+    brief: str | None = option(None, "A Jinja2 file in the repository, for each brief.")
+
+
+@dataclass(frozen=True)
+class Settings:
+    basis: Literal["files", "diff"] = option(
+        "files", "Whether `total_tokens` sums the changed files whole, or their diffs."
+    )
+    isolation: Literal["auto", "shared", "branch", "diff"] = option(
+        "auto", "Choose the mode by `total_tokens`, force one, or choose by diff tokens."
+    )
+    tokenizer: str = option("cl100k_base", "Any tiktoken encoding, or `estimate`.")
+    tokenizer_dir: str | None = option(None, "A folder on the runner that holds its vocabulary.")
+    max_shards: int = option(1, "The most briefs that one reviewer gets.", 1, MAX_BRIEFS)
+    depth: Depth = option("definitions", "How deep excerpts go once every hunk is placed.")
+    model: str | None = option(None, "The reviewers' model, for its price and window.")
+    window: int | None = option(None, "The context window; else the model's, else 200,000.", 4000)
+    ignore: tuple[Glob, ...] = option((), "Files to list but neither count nor review.")
+    withhold: tuple[Glob, ...] = option((), "More files to treat as secrets.")
+    reviewers: dict[str, ReviewerSettings] = option(
+        DEFAULT_REVIEWERS, "Add, remove and rescope reviewers, by name."
+    )
+    paths: tuple[PathRule, ...] = option((), "Rules for parts of the repository.")
+    models: dict[str, ModelSettings] = option({}, "Prices and windows given by hand, by model.")
+    budget: BudgetSettings = option(BudgetSettings(), "The constants of the budget formula.")
+    links: LinkSettings = option(LinkSettings(), "How links are priced.")
+    context: ContextSettings = option(ContextSettings(), "The background allowance of a brief.")
+    gates: GateSettings = option(GateSettings(), "What fails the check. All are off by default.")
+    skip: SkipSettings = option(SkipSettings(), "Pull requests that are planned but not reviewed.")
+    meter: MeterSettings = option(MeterSettings(), "How `reviewbot serve` meters a review.")
+    templates: TemplateSettings = option(TemplateSettings(), "Your own templates.")
+
+    def __post_init__(self) -> None:
+        for name in self.reviewers:
+            # A name becomes a file name, a matrix entry and part of a brief's id.
+            if name == "shared" or not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
+                raise ValueError(
+                    f"`reviewers.{name}`: a name is up to 64 letters, digits, hyphens and "
+                    "underscores, and not `shared`"
+                )
+        for rule in self.paths:
+            if not rule.match:
+                raise ValueError("`paths`: each rule needs a `match`")
+            for name in set(rule.reviewers or ()) - set(self.reviewers):
+                closest = nearest(name, self.reviewers)[0]
+                raise ValueError(
+                    f"`paths`: there is no reviewer `{name}`. Did you mean `{closest}`?"
+                )

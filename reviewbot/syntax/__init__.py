@@ -1,0 +1,1 @@
+"""Outlines of code, summaries of lock files, and imports."""

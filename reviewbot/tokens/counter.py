@@ -1,0 +1,71 @@
+"""The token counter that the flows are handed."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from reviewbot.tokens.vocabulary import VocabularyUnavailable, load_encoding
+
+ESTIMATE = "estimate"
+_THREADS_FROM_CHARS = 200_000
+_RUN_CHARS = 65_536
+
+
+@dataclass(frozen=True, slots=True)
+class TokenCounter:
+    name: str
+    exact: bool
+    count: Callable[[str], int]
+    fallback_reason: str | None = None  # why this is an estimate that nobody asked for
+
+    def count_many(self, texts: Sequence[str]) -> list[int]:
+        """Count on several cores where that pays: tiktoken releases the GIL."""
+        if not self.exact or len(texts) < 2 or sum(map(len, texts)) < _THREADS_FROM_CHARS:
+            return [self.count(text) for text in texts]
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+            return list(pool.map(self.count, texts))
+
+
+@cache
+def load_counter(name: str = "cl100k_base", folder: str | None = None) -> TokenCounter:
+    """Return a counter for a tiktoken encoding, or the estimator if it cannot be loaded."""
+    reason = None
+    if name != ESTIMATE:
+        try:
+            encode = load_encoding(name, folder).encode_ordinary
+            return TokenCounter(name, True, partial(_count_exactly, encode))
+        except VocabularyUnavailable as error:
+            reason = str(error)
+    from reviewbot.tokens.estimate import estimate_tokens
+
+    return TokenCounter(ESTIMATE, False, estimate_tokens, reason)
+
+
+def _count_exactly(encode: Callable[[str], list[int]], text: str) -> int:
+    if len(text) <= _RUN_CHARS:
+        return len(encode(text))
+    return sum(_count_piece(encode, piece) for piece in _cut_long_blanks(text))
+
+
+def _cut_long_blanks(text: str) -> Iterator[str]:
+    """tiktoken's pattern overflows its stack on a very long run of white space."""
+    start = 0
+    for at in range(0, len(text) - _RUN_CHARS, _RUN_CHARS):
+        if text[at].isspace() and text[at : at + _RUN_CHARS].isspace():
+            yield text[start : at + _RUN_CHARS]
+            start = at + _RUN_CHARS
+    yield text[start:]
+
+
+def _count_piece(encode: Callable[[str], list[int]], text: str) -> int:
+    try:
+        return len(encode(text))
+    except BaseException as error:
+        # A Rust panic is no Exception, and its class cannot be imported.
+        if type(error).__name__ != "PanicException" or len(text) <= _RUN_CHARS:
+            raise
+    half = len(text) // 2
+    return _count_piece(encode, text[:half]) + _count_piece(encode, text[half:])

@@ -1,0 +1,126 @@
+"""From what the user named to what the flows are handed: a change, its terms and a counter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reviewbot.git import commits
+from reviewbot.git.change import Revisions, read_change
+from reviewbot.git.remote import Remote
+from reviewbot.git.repository import NoRepository, Repository, find_repository
+from reviewbot.git.store import Store, open_store
+from reviewbot.git.tree import GitTree
+from reviewbot.model.change import Change, PullRequest
+from reviewbot.model.errors import UserError
+from reviewbot.model.limits import MAX_CONFIG_BYTES
+from reviewbot.model.tree import Tree
+from reviewbot.settings import Settings
+from reviewbot.settings.load import find_config, load_settings
+from reviewbot.tokens import TokenCounter, load_counter
+from reviewbot.wiring.files import read_input
+
+
+@dataclass(frozen=True)
+class Request:
+    repo: Path = Path()
+    revisions: Revisions = Revisions()
+    remote: Remote | None = None  # with one, `repo` need not be a checkout
+    patch: Path | None = None  # in place of a repository; `-` is stdin
+    config_file: Path | None = None  # on this machine
+    config_path: str | None = None  # on the base branch
+    pull: PullRequest = PullRequest()
+    repository_url: str | None = None
+
+
+@dataclass(frozen=True)
+class Inputs:
+    change: Change
+    settings: Settings
+    counter: TokenCounter
+    config_path: str | None = None  # where on the base branch the settings came from
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One commit, for the commands that look at no change."""
+
+    tree: Tree
+    commit: str
+    settings: Settings
+    config_path: str | None
+    repository_url: str | None
+
+
+@contextmanager
+def open_inputs(request: Request) -> Iterator[Inputs]:
+    """The change's trees can be read until the block ends."""
+    if request.patch:
+        yield _patch_inputs(request.patch, request)
+        return
+    with open_store(_repository(request), request.remote) as store:
+        yield read_inputs(store, request)
+
+
+def read_inputs(store: Store, request: Request) -> Inputs:
+    change = read_change(store, request.revisions)
+    assert change.trees is not None
+    settings, config_path = _settings(change.trees.terms, request.config_file, request.config_path)
+    url = request.repository_url or change.repository_url
+    change = replace(change, pull=request.pull, repository_url=url)
+    return Inputs(change, settings, counter_for(settings), config_path)
+
+
+@contextmanager
+def open_snapshot(repo: Path, ref: str | None, config_file: Path | None) -> Iterator[Snapshot]:
+    """With no ref, take the default branch."""
+    with open_store(find_repository(repo)) as store:
+        commit = (
+            commits.require_commit(store, ref, "revision") if ref else commits.default_branch(store)
+        )
+        commits.fetch_trees(store, [commit])
+        tree = GitTree(store, commit)
+        yield Snapshot(tree, commit, *_settings(tree, config_file), store.web_url)
+
+
+def counter_for(settings: Settings) -> TokenCounter:
+    return load_counter(settings.tokenizer, settings.tokenizer_dir)
+
+
+def read_config_file(path: Path) -> Settings:
+    return load_settings(read_input(path, "config", MAX_CONFIG_BYTES), str(path))
+
+
+def _repository(request: Request) -> Repository | None:
+    if request.remote is None:
+        return find_repository(request.repo)
+    with suppress(NoRepository):
+        return find_repository(request.repo)
+    return None
+
+
+def _settings(
+    tree: Tree, file: Path | None, path: str | None = None
+) -> tuple[Settings, str | None]:
+    if file:
+        return read_config_file(file), None
+    path = path or find_config(tree.paths())
+    if path is None:
+        return Settings(), None
+    content = tree.read([path]).get(path)
+    if content is None:
+        raise UserError(
+            f"`{path}` is not on the base branch, where settings are read from, or is far too "
+            "large. Merge it there first."
+        )
+    return load_settings(content, path), path
+
+
+def _patch_inputs(patch: Path, request: Request) -> Inputs:
+    from reviewbot.git.patch import read_patch
+    from reviewbot.model.limits import MAX_PATCH_BYTES
+
+    settings = read_config_file(request.config_file) if request.config_file else Settings()
+    source = "stdin" if str(patch) == "-" else str(patch)
+    change = read_patch(read_input(patch, "patch", MAX_PATCH_BYTES), source)
+    return Inputs(change, replace(settings, basis="diff"), counter_for(settings))
