@@ -1,14 +1,24 @@
 """One commit's files, behind the `Tree` protocol."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from reviewbot.classify.names import DOC_SUFFIXES, suffix
 from reviewbot.git.store import Store
-from reviewbot.model.limits import MAX_COUNTED_FILE_BYTES
+from reviewbot.model.limits import MAX_COUNTED_FILE_BYTES, MB
 from reviewbot.model.text import decode_path, encode_path
-from reviewbot.model.tree import SUBMODULE
+from reviewbot.model.tree import SUBMODULE, SYMLINK
+from reviewbot.model.words import word_finder
+
+MAX_SCAN_BYTES = 64 * MB
+MAX_SCAN_FILE_BYTES = MB // 2
+MAX_SCAN_FETCHES = 5_000
 
 _ATTRIBUTES = ("linguist-generated", "linguist-vendored")
+_MEDIA = re.compile(
+    r"\.(png|jpe?g|gif|webp|avif|ico|svg|pdf|woff2?|[ot]tf|mp[34]|mov|webm|zip|t?gz|jar|wasm|bin)$"
+)
 
 
 class GitTree:
@@ -66,10 +76,27 @@ class GitTree:
         self._store.run("read-tree", self._revision, index=self._revision)
         return True
 
+    def scan(self, paths: Iterable[str]) -> dict[str, bytes]:
+        ids = self._ids(paths)
+        missing = self._store.missing(ids.values())
+        # With no remote to fetch from, what is at hand is all there is to search.
+        beyond = set(missing[MAX_SCAN_FETCHES:] if self._store.remote else missing)
+        sizes = self._store.sizes([name for name in ids.values() if name not in beyond])
+        taken, room = {}, MAX_SCAN_BYTES
+        for path, name in ids.items():
+            if name in sizes:
+                room -= sizes[name] if sizes[name] <= MAX_SCAN_FILE_BYTES else 0
+                if room < 0:
+                    break
+                taken[path] = name
+        blobs = self._store.blobs(list(taken.values()), MAX_SCAN_FILE_BYTES)
+        return {path: blobs.get(name, b"") for path, name in taken.items()}
+
     def search(self, words: Sequence[str]) -> list[str]:
-        args = ("grep", "-I", "-l", "-z", "-w", "-F", "-f", "-", self._revision)
-        found = self._store.run(*args, stdin="\n".join(words).encode(), check=False).stdout
-        return [name.partition(":")[2] for name in decode_path(found).split("\0")[:-1]]
+        holds_a_word = word_finder(words)
+        files = (p for p, mode in self.paths().items() if mode != SYMLINK and not _MEDIA.search(p))
+        contents = self.scan(sorted(files, key=lambda path: suffix(path) not in DOC_SUFFIXES))
+        return sorted(p for p, data in contents.items() if holds_a_word(data))
 
     def history(self, commits: int) -> list[list[str]]:
         args = ("log", "--no-merges", "--no-renames", "--name-only", "-z", "--format=%x01")

@@ -23,3 +23,17 @@ class SourceUse:
     used: int
     allowed: int
     cut: tuple[str, ...] = ()  # what was left out for want of room
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The background of one brief."""
+
+    fragments: tuple[Fragment, ...] = ()  # best first
+    uses: tuple[SourceUse, ...] = ()
+    guidelines: str = ""  # Markdown; the same for all briefs of a plan with the same allowance
+    related: str = ""  # Markdown; everything else
+
+    @property
+    def tokens(self) -> int:
+        return sum(use.used for use in self.uses)

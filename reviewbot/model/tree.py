@@ -22,8 +22,14 @@ class Tree(Protocol):
     def attributes(self, paths: Iterable[str]) -> dict[str, dict[str, bool]]:
         """Return `generated` and `vendored` where this commit's .gitattributes decide them."""
 
+    def scan(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Read as many of these files as the caps on a search allow, taking them in order.
+
+        A file that is left out was not looked at. One too large to search comes back empty.
+        """
+
     def search(self, words: Sequence[str]) -> list[str]:
-        """Return the text files that hold any of these whole words."""
+        """Return the text files that hold any of these whole words, as far as `scan` reaches."""
 
     def history(self, commits: int) -> list[list[str]]:
         """Return the paths that each recent commit changed, newest first, as far as known."""
