@@ -1,0 +1,1 @@
+"""Finding a JavaScript or TypeScript module, as TypeScript, Node and bundlers do."""
