@@ -1,0 +1,1 @@
+"""GitHub's API, and the part of it that Gitea shares."""

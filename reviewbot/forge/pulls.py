@@ -1,0 +1,49 @@
+"""Pull requests, as an event or the API describes them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from reviewbot.forge.client import Client, ForgeError
+from reviewbot.model.change import PullRequest
+
+
+@dataclass(frozen=True, slots=True)
+class Pull:
+    number: int
+    head: str
+    base: str  # not the merge base, and maybe stale
+    base_branch: str
+    head_repository: str | None  # None once a fork has been deleted
+    details: PullRequest
+
+
+def parse_pull(data: Any) -> Pull:
+    try:
+        details = PullRequest(
+            number=int(data["number"]),
+            title=data.get("title") or "",
+            description=data.get("body") or "",
+            author=(data.get("user") or {}).get("login", ""),
+            labels=tuple(label["name"] for label in data.get("labels") or ()),
+            draft=bool(data.get("draft")),
+        )
+        head, base = data["head"], data["base"]
+        fork = (head.get("repo") or {}).get("full_name")
+        return Pull(
+            int(data["number"]), head["sha"], base["sha"], base.get("ref", ""), fork, details
+        )
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise ForgeError(f"the pull request is not in GitHub's form ({error!r:.60})") from None
+
+
+def get_pull(client: Client, number: int) -> Pull:
+    return parse_pull(client.get(f"{client.repo_path}/pulls/{number}"))
+
+
+def find_pulls(client: Client, head_repository: str, branch: str, commit: str) -> list[Pull]:
+    """Return the open pull requests from this branch of this repository, at this commit."""
+    head = f"{head_repository.partition('/')[0]}:{branch}"
+    listed = map(parse_pull, client.pages(f"{client.repo_path}/pulls", state="open", head=head))
+    return [
+        pull for pull in listed if (pull.head_repository, pull.head) == (head_repository, commit)
+    ]

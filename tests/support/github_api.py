@@ -1,0 +1,168 @@
+"""What the fake GitHub stores, and how each operation answers."""
+
+import itertools
+import re
+from dataclasses import dataclass, field
+
+from tests.support import github_shapes as shapes
+
+REPOSITORY = "acme/widgets"
+BOT = "github-actions[bot]"
+WRITE = frozenset({"pull-requests", "checks", "statuses"})
+
+
+class Refusal(Exception):
+    def __init__(self, status, message):
+        self.reply = Reply(status, {"message": message, "documentation_url": ""})
+
+
+@dataclass
+class Account:
+    login: str = BOT
+    may_write: frozenset = WRITE
+
+
+@dataclass
+class Request:
+    verb: str
+    path: str
+    query: dict
+    body: dict | None
+    account: Account | None
+
+
+@dataclass
+class Reply:
+    status: int
+    data: object = None
+    headers: dict = field(default_factory=dict)
+
+
+class Api:
+    def __init__(self, url):
+        self.url = url
+        self.api_url = f"{url}/api/v3"  # where GitHub Enterprise Server has it
+        self.now = shapes.TIME
+        self.pulls = {}
+        self.comments = []
+        self.check_runs = []  # as they were asked for
+        self.statuses = []
+        self._ids = itertools.count(1)
+
+    def add_comment(self, number, body, author=BOT):
+        issue_url = f"{self.api_url}/repos/{REPOSITORY}/issues/{number}"
+        writer = author and shapes.user(self.url, author)
+        self.comments.append(shapes.comment(issue_url, next(self._ids), writer, body, self.now))
+        return self.comments[-1]
+
+    def answer(self, request):
+        repo = f"/repos/{REPOSITORY}"
+        routes = {
+            "GET /user": self._user,
+            "POST /graphql": self._viewer,
+            f"GET {repo}/pulls": self._list_pulls,
+            rf"GET {repo}/pulls/(\d+)": self._get_pull,
+            f"GET {repo}/issues/comments": self._list_all_comments,
+            rf"GET {repo}/issues/(\d+)/comments": self._list_comments,
+            rf"POST {repo}/issues/(\d+)/comments": self._create_comment,
+            rf"PATCH {repo}/issues/comments/(\d+)": self._edit_comment,
+            rf"DELETE {repo}/issues/comments/(\d+)": self._delete_comment,
+            f"POST {repo}/check-runs": self._create_check_run,
+            f"POST {repo}/statuses/([0-9a-f]{{40}})": self._create_status,
+        }
+        try:
+            _require(request.account, 401, "Bad credentials")
+            for route, operation in routes.items():
+                if match := re.fullmatch(route, f"{request.verb} {request.path}"):
+                    return operation(request, *match.groups())
+            raise Refusal(404, "Not Found")
+        except Refusal as refusal:
+            return refusal.reply
+
+    def _user(self, request):
+        _permit(not request.account.login.endswith("[bot]"))
+        return Reply(200, shapes.profile(self.url, request.account.login))
+
+    def _viewer(self, request):
+        return Reply(200, {"data": {"viewer": {"login": request.account.login.split("[")[0]}}})
+
+    def _list_pulls(self, request):
+        head = request.query.get("head")
+        pulls = [pull for pull in self.pulls.values() if pull["state"] == "open"]
+        return self._page(request, [p for p in pulls if head in (None, p["head"]["label"])])
+
+    def _get_pull(self, request, number):
+        _require(int(number) in self.pulls, 404, "Not Found")
+        return Reply(200, self.pulls[int(number)])
+
+    def _list_all_comments(self, request):
+        found = [c for c in self.comments if c["updated_at"] >= request.query.get("since", "")]
+        if order := request.query.get("sort"):
+            found.sort(key=lambda comment: (comment[f"{order}_at"], comment["id"]))
+        descending = order and request.query.get("direction") == "desc"
+        return self._page(request, found[::-1] if descending else found)
+
+    def _list_comments(self, request, number):
+        found = [c for c in self.comments if c["issue_url"].endswith(f"/{number}")]
+        return self._page(request, found)
+
+    def _create_comment(self, request, number):
+        return Reply(201, self.add_comment(number, _comment_body(request), request.account.login))
+
+    def _edit_comment(self, request, number):
+        """As on GitHub, a token that may write can edit anyone's comment."""
+        body, comment = _comment_body(request), self._comment(number)
+        comment.update(body=body, updated_at=self.now)
+        return Reply(200, comment)
+
+    def _delete_comment(self, request, number):
+        _permit("pull-requests" in request.account.may_write)
+        self.comments.remove(self._comment(number))
+        return Reply(204)
+
+    def _comment(self, number):
+        found = [comment for comment in self.comments if comment["id"] == int(number)]
+        _require(found, 404, "Not Found")
+        return found[0]
+
+    def _create_check_run(self, request):
+        _permit("checks" in request.account.may_write and request.account.login.endswith("[bot]"))
+        asked, output = request.body, request.body.get("output", {})
+        _require(asked.get("status") != "completed" or asked.get("conclusion"), 422, "conclusion")
+        for name in ("summary", "text"):
+            _require(len(output.get(name, "").encode()) <= 65_535, 422, f"{name} is too long")
+        _require(len(output.get("annotations", [])) <= 50, 422, "No more than 50 annotations")
+        self.check_runs.append(asked)
+        return Reply(201, shapes.check_run(f"{self.url}/runs", next(self._ids), asked))
+
+    def _create_status(self, request, sha):
+        _permit("statuses" in request.account.may_write)
+        description = request.body.get("description", "")
+        _require(len(description) <= 140, 422, "description is too long")
+        _require(max(description, default="") <= "\uffff", 422, "description has 4-byte Unicode")
+        self.statuses.append(request.body | {"sha": sha})
+        return Reply(201, shapes.status(f"{self.url}/statuses", next(self._ids), request.body))
+
+    def _page(self, request, items):
+        size = min(100, int(request.query.get("per_page", 30)))
+        page = int(request.query.get("page", 1))
+        link = f'<{self.api_url}{request.path}?per_page={size}&page={page + 1}>; rel="next"'
+        headers = {"Link": link} if page * size < len(items) else {}
+        return Reply(200, items[(page - 1) * size : page * size], headers)
+
+
+def _comment_body(request):
+    _permit("pull-requests" in request.account.may_write)
+    body = request.body["body"]
+    _require(len(body) < 65_536, 422, "Body is too long (maximum is 65536 characters)")
+    _require(not re.search("[\ud800-\udfff]", body), 400, "Problems parsing JSON")
+    return body.rstrip()
+
+
+def _permit(allowed):
+    _require(allowed, 403, "Resource not accessible by integration")
+
+
+def _require(condition, status, message):
+    if not condition:
+        raise Refusal(status, message)
