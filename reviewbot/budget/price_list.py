@@ -1,0 +1,98 @@
+"""The prices that ship with genai-prices. It is slow to import, so that waits for a question."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from reviewbot.model.errors import nearest
+
+if TYPE_CHECKING:
+    from genai_prices.data_snapshot import DataSnapshot
+    from genai_prices.types import ModelInfo, ModelPrice
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """Dollars per million tokens. A request past a tier's start pays its price on every token."""
+
+    base: float
+    tiers: tuple[tuple[int, float], ...] = ()
+
+    def at(self, tokens: float) -> float:
+        return next((price for start, price in self.tiers[::-1] if tokens > start), self.base)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    input: Rate
+    output: Rate
+    window: int | None = None
+    cache_read_share: float = 1.0  # of the input price
+    cache_write_share: float = 1.0
+
+
+@cache
+def look_up(name: str) -> Listing | None:
+    model = _find(name.strip().lower())
+    if model is None:
+        return None
+    prices = _standing_prices(model)
+    rate = _rate(prices.input_mtok)
+
+    def share(price: Any) -> float:
+        return _rate(price).base / rate.base if price is not None and rate.base else 1.0
+
+    return Listing(
+        rate,
+        _rate(prices.output_mtok),
+        model.context_window,
+        share(prices.cache_read_mtok),
+        share(prices.cache_write_mtok),
+    )
+
+
+def close_names(name: str, others: Iterable[str]) -> list[str]:
+    ids = {model.id for provider in _snapshot().providers for model in provider.models}
+    ranked = nearest(name.lower()[:100], ids, 30)
+    return nearest(name.lower()[:100], {*filter(look_up, ranked), *others}, 3)
+
+
+@cache
+def _snapshot() -> "DataSnapshot":
+    """Our own, so that a host program's updates over the network cannot change a plan."""
+    from genai_prices.data import providers
+    from genai_prices.data_snapshot import DataSnapshot
+
+    return DataSnapshot(providers, from_auto_update=False)
+
+
+def _find(name: str) -> "ModelInfo | None":
+    for provider, model in _readings(name):
+        with suppress(LookupError):
+            return _snapshot().find_provider_model(model, None, provider, None)[1]
+    return None
+
+
+def _readings(name: str) -> Iterator[tuple[str | None, str]]:
+    """Yield the (provider, model) pairs that a name may mean: `openai/gpt-5`, or a bare name."""
+    if prefixed := re.fullmatch(r"([\w-]+)[/:](.+)", name):
+        yield prefixed[1], prefixed[2]
+    yield None, name
+    yield "aws", name
+    yield "openrouter", name
+
+
+def _standing_prices(model: "ModelInfo") -> "ModelPrice":
+    """Return the newest listed prices, at the dearest hour, so that the clock changes nothing."""
+    hours = (datetime(9000, 1, 1, hour, tzinfo=UTC) for hour in range(24))
+    return max(map(model.get_prices, hours), key=lambda prices: _rate(prices.input_mtok).base)
+
+
+def _rate(price: Any) -> Rate:
+    if hasattr(price, "tiers"):
+        return Rate(float(price.base), tuple((t.start, float(t.price)) for t in price.tiers))
+    return Rate(float(price or 0))

@@ -1,0 +1,98 @@
+"""A model's price and window: from the config, else from genai-prices."""
+
+from dataclasses import dataclass
+
+from reviewbot.budget.price_list import Listing, Rate, close_names, look_up
+from reviewbot.model.errors import UserError
+from reviewbot.model.text import code_span
+from reviewbot.settings.schema import ModelSettings, Settings
+
+_FLAT_PRICE = 1.0
+_DEFAULT_WINDOW = 200_000
+_MILLION = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class ModelTerms:
+    name: str | None
+    input_price: float  # dollars per million tokens
+    output_price: float
+    window: int
+    token_factor: float
+    flat: bool  # no model is named
+    input_tiers: tuple[tuple[int, float], ...] = ()
+
+    def cost(self, tokens: int) -> float:
+        """Return the dollars for reading, once, a text of this many tokens as counted here."""
+        billed = tokens * self.token_factor
+        return billed * Rate(self.input_price, self.input_tiers).at(billed) / _MILLION
+
+
+def model_terms(name: str | None, settings: Settings) -> ModelTerms:
+    if name is None:
+        window = settings.window or _DEFAULT_WINDOW
+        return ModelTerms(None, _FLAT_PRICE, _FLAT_PRICE, window, 1.0, flat=True)
+    listing = _listing(name, settings)
+    if listing is None:
+        raise UserError(_unknown_model(name, settings))
+    return ModelTerms(
+        name=name,
+        input_price=listing.input.base,
+        output_price=listing.output.base,
+        window=settings.window or listing.window or _DEFAULT_WINDOW,
+        token_factor=settings.models.get(name, ModelSettings()).token_factor,
+        flat=False,
+        input_tiers=listing.input.tiers,
+    )
+
+
+def usage_cost(
+    name: str | None,
+    settings: Settings,
+    *,
+    input_tokens: int,
+    cache_read_tokens: int,
+    cache_write_tokens: int,
+    output_tokens: int,
+) -> float | None:
+    """Price the tokens that a vendor reported; `input_tokens` leaves out the cached ones.
+
+    Tiers go by the size of one request and these are sums over many, so the base rates apply.
+    """
+    listing = _listing(name, settings) if name else None
+    if listing is None:
+        return None
+    return (
+        input_tokens * listing.input.base
+        + cache_read_tokens * listing.input.base * listing.cache_read_share
+        + cache_write_tokens * listing.input.base * listing.cache_write_share
+        + output_tokens * listing.output.base
+    ) / _MILLION
+
+
+def _listing(name: str, settings: Settings) -> Listing | None:
+    """Lay what the config gives over what the price list knows."""
+    given = settings.models.get(name, ModelSettings())
+    listed = look_up(name)
+    if listed is None:
+        if given.input_price is None:
+            return None
+        listed = Listing(Rate(given.input_price), Rate(given.input_price))
+    return Listing(
+        input=listed.input if given.input_price is None else Rate(given.input_price),
+        output=listed.output if given.output_price is None else Rate(given.output_price),
+        window=given.window or listed.window,
+        cache_read_share=listed.cache_read_share,
+        cache_write_share=listed.cache_write_share,
+    )
+
+
+def _unknown_model(name: str, settings: Settings) -> str:
+    priced = [other for other, given in settings.models.items() if given.input_price is not None]
+    close = ", ".join(map(code_span, close_names(name, priced)))
+    return (
+        f"No price is known for the model {code_span(name)}. Close names: {close}. "
+        f"To price it by hand, set `input_price` (dollars per million tokens) under "
+        f"{code_span(f'models.{name}')} in the config, with `output_price` and `window` if you "
+        "know them."
+    )

@@ -1,0 +1,152 @@
+"""Set two lists of packages against each other, and say what differs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+
+from reviewbot.model.text import plural, printable
+from reviewbot.syntax.locks.package import Hash, Package
+
+_DIGEST_CHARS = 20
+_MAX_LINE_CHARS = 600
+_PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
+
+
+class _Rank(IntEnum):
+    SUSPICIOUS = 0
+    NEW_SOURCE = 1
+    CHANGED = 2
+    ADDED = 3
+    REMOVED = 4
+
+
+_Finding = tuple[_Rank, str]
+
+
+def compare(old: Sequence[Package], new: Sequence[Package]) -> list[str]:
+    before, after = _by_name(old), _by_name(new)
+    usual = _usual_sources(old or new)
+    lines = []
+    for name in before.keys() | after.keys():
+        if before[name] != after[name] and (line := _line(name, before[name], after[name], usual)):
+            lines.append(line)
+    return [_shown(text) for _, text in sorted(lines)]
+
+
+def _by_name(packages: Iterable[Package]) -> defaultdict[str, list[Package]]:
+    named = defaultdict(list)
+    for package in packages:
+        named[package.name].append(package)
+    return named
+
+
+def _usual_sources(packages: Iterable[Package]) -> set[str]:
+    """Return where most packages come from, which goes without saying."""
+    counts = Counter(package.sources for package in packages if package.hashes)
+    return set(max(counts, key=counts.__getitem__, default=()))
+
+
+def _line(name: str, old: list[Package], new: list[Package], usual: set[str]) -> _Finding | None:
+    if not new:
+        return _Rank.REMOVED, f"removed {name} {_versions(old)}".rstrip()
+    if not old:
+        unusual = _sources(new) - usual
+        origin = f" from {_places(unusual)}" if unusual else ""
+        rank = _Rank.NEW_SOURCE if unusual else _Rank.ADDED
+        return rank, f"added {name} {_versions(new)}".rstrip() + origin
+    findings = sorted(_findings(old, new))
+    if not findings:
+        return None
+    rank = findings[0][0]
+    verb = "SUSPICIOUS" if rank == _Rank.SUSPICIOUS else "changed"
+    return rank, f"{verb} {name} {'; '.join(text for _, text in findings)}"
+
+
+def _findings(old: list[Package], new: list[Package]) -> Iterator[_Finding]:
+    before, after = _by_version(old), _by_version(new)
+    kept = before.keys() & after.keys()
+    moved = _versions(old) != _versions(new)
+    for version in kept:
+        for rank, text in _in_place(before[version], after[version]):
+            if rank == _Rank.SUSPICIOUS or not moved:
+                yield rank, f"{version}: {text}".removeprefix(": ")
+    if moved:
+        yield _move(old, new, [package for package in new if package.version not in kept])
+    elif before.keys() != after.keys():
+        yield _Rank.CHANGED, f"{_versions(new)}: other versions are listed, but not installed"
+
+
+def _by_version(packages: Iterable[Package]) -> dict[str, list[Package]]:
+    copies = defaultdict(list)
+    for package in packages:
+        copies[package.version].append(package)
+    return copies
+
+
+def _move(old: list[Package], new: list[Package], arrived: list[Package]) -> _Finding:
+    text = f"{_versions(old) or 'no version'} -> {_versions(new) or 'no version'}"
+    if arrived and not _origins(arrived) <= _origins(old):
+        change = f"{_places(_origins(old))} -> {_places(_origins(arrived))}"
+        return _Rank.NEW_SOURCE, f"{text}, source {change}"
+    if arrived and _hashes(old) and not _hashes(arrived):
+        return _Rank.NEW_SOURCE, f"{text}, now with no hash"
+    return _Rank.CHANGED, text
+
+
+def _in_place(old: list[Package], new: list[Package]) -> Iterator[_Finding]:
+    """Compare the copies of one version, which should never differ."""
+    if not _origins(new) <= _origins(old):
+        change = f"{_places(_origins(old))} -> {_places(_origins(new) - _origins(old))}"
+        yield _Rank.SUSPICIOUS, f"source changed with no version change ({change})"
+    before, after = _hashes(old), _hashes(new)
+    gone, come = before - after, after - before
+    known = dict(sorted(before))
+    if swapped := sorted((of, digest) for of, digest in come if of in known):
+        of, digest = swapped[0]
+        yield _Rank.SUSPICIOUS, _hash_change(known[of], digest)
+    elif before and after and not before & after:
+        yield _Rank.SUSPICIOUS, _hash_change(min(before)[1], min(after)[1])
+    elif before and not after:
+        yield _Rank.SUSPICIOUS, "hash removed with no version change"
+    elif gone or come:
+        counts = ((len(come), "added"), (len(gone), "dropped"))
+        parts = (f"{plural(count, 'hash', 'hashes')} {verb}" for count, verb in counts if count)
+        yield _Rank.CHANGED, ", ".join(parts)
+
+
+def _hash_change(old: str, new: str) -> str:
+    # Whole, where only their ends differ.
+    length = _DIGEST_CHARS if old[:_DIGEST_CHARS] != new[:_DIGEST_CHARS] else None
+    return f"hash changed with no version change ({old[:length]} -> {new[:length]})"
+
+
+def _hashes(packages: Iterable[Package]) -> set[Hash]:
+    return {pair for package in packages for pair in package.hashes}
+
+
+def _sources(packages: Iterable[Package]) -> set[str]:
+    return {source for package in packages for source in package.sources}
+
+
+def _origins(packages: Iterable[Package]) -> set[str]:
+    return {place for package in packages for place in package.sources or ["the default registry"]}
+
+
+def _places(sources: Iterable[str]) -> str:
+    return ", ".join(sorted(sources))
+
+
+def _versions(packages: Sequence[Package]) -> str:
+    installed = [package for package in packages if package.installed]
+    versions = {package.version for package in installed or packages} - {""}
+    return ", ".join(sorted(versions, key=_natural)) + ("" if installed else " (not installed)")
+
+
+def _natural(version: str) -> tuple[list[str], str]:
+    return [part.zfill(20) for part in re.split(r"(\d+)", version)], version
+
+
+def _shown(line: str) -> str:
+    line = printable(_PASSWORD.sub("***@", line))
+    return line if len(line) <= _MAX_LINE_CHARS else line[: _MAX_LINE_CHARS - 1] + "…"

@@ -1,0 +1,32 @@
+"""What every lock file says of a package, and checked access to parsed JSON and TOML."""
+
+from typing import Any, NamedTuple
+
+Hash = tuple[str, str]  # what it is of (a file's name, or an algorithm), and the digest
+
+
+class Package(NamedTuple):
+    name: str
+    version: str
+    sources: tuple[str, ...] = ()  # none for the ecosystem's default registry
+    hashes: tuple[Hash, ...] = ()
+    installed: bool = True  # go.sum also lists versions that were only considered
+
+
+def table(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict | None):
+        raise ValueError("expected a table")
+    return value or {}
+
+
+def tables(value: object) -> list[dict[str, Any]]:
+    if not isinstance(value, list | None):
+        raise ValueError("expected a list")
+    return [table(item) for item in value or ()]
+
+
+def string(entry: dict[str, Any], key: str) -> str:
+    value = entry.get(key) or ""  # npm once wrote `"resolved": false`
+    if not isinstance(value, str):
+        raise ValueError(f"expected text for {key}")
+    return value

@@ -1,0 +1,72 @@
+"""pnpm-lock.yaml, versions 5 to 9. pnpm lays it out in one way, so no YAML parser is needed."""
+
+import re
+from collections.abc import Iterator
+
+from reviewbot.syntax.locks.npm import integrity_hashes, split_name, tarball_source
+from reviewbot.syntax.locks.package import Package
+
+_SECTION_START = re.compile(r"\n(?=[^\s#])")
+_SECTION = re.compile(r"(\w+):|(?:---|\.\.\.)(?=\s|$)|#")
+_ENTRY_START = re.compile(r"\n  (?=[^\s#:])")
+# The field's own line and the deeper ones below it. `: ` follows a very long key.
+_RESOLUTION = re.compile(r"\n  [ :] resolution:(.*(?:\n     .*)*)")
+_PAIR = re.compile(r"""(?<![^\s{,])['"]?(\w+)['"]?:\s+('[^']*'|"[^"]*"|[^\s,}]+)""")
+_NAMED = re.compile(r"\n    (name|version): (.*)")
+_V5_KEY = re.compile(r"/((?:@[^/]+/)?[^/@]+)/(\d[^/_(]*)(?:[_(].*)?")
+_PATCH_HASH = re.compile(r"(?:hash|^[^\n]*): +['\"]?(\w{16,})")
+
+
+def read_pnpm(text: str) -> Iterator[Package]:
+    if "lockfileVersion:" not in text:
+        raise ValueError("not a lock file")
+    for section in filter(str.strip, _SECTION_START.split(text)):
+        heading = _SECTION.match(section)
+        if not heading:
+            raise ValueError("expected a section")
+        if heading[1] == "packages":
+            yield from map(_package, _entries(section[heading.end() :]))
+        elif heading[1] == "patchedDependencies":
+            yield from map(_patch, _entries(section[heading.end() :]))
+
+
+def _entries(section: str) -> list[str]:
+    before, *entries = _ENTRY_START.split(section)
+    if any(line.partition("#")[0].strip() not in ("", "{}") for line in before.split("\n")):
+        raise ValueError("not laid out as pnpm does")
+    return entries
+
+
+def _key(entry: str) -> str:
+    line = entry.partition("\n")[0].removeprefix("? ")
+    return line.partition(": ")[0].rstrip().removesuffix(":").strip("'\"")
+
+
+def _package(entry: str) -> Package:
+    resolution = _RESOLUTION.search(entry)
+    if not resolution:
+        raise ValueError("a package has no resolution")
+    where = {key: value.strip("'\"") for key, value in _PAIR.findall(resolution[1])}
+    hashes = integrity_hashes(where.pop("integrity", ""))
+    name, version = _name_and_version(_key(entry))
+    named = {key: value.strip("'\" ") for key, value in _NAMED.findall(entry)}
+    if not version[:1].isdigit():  # the key is a URL or a folder
+        name, version = named.get("name", name), named.get("version", "")
+    where.pop("type", None)
+    sources = tarball_source(where.pop("tarball", ""), name, version)
+    if where:
+        sources += (" ".join(f"{key} {value}" for key, value in sorted(where.items())),)
+    return Package(name, version, sources, hashes)
+
+
+def _name_and_version(key: str) -> tuple[str, str]:
+    """Read `/name/1.0_peers` (version 5), `/name@1.0(peers)` (6) or `name@1.0` (9)."""
+    if old := _V5_KEY.fullmatch(key):
+        return old[1], old[2]
+    return split_name(key.removeprefix("/").partition("(")[0])
+
+
+def _patch(entry: str) -> Package:
+    """A patch is a file of the repository, so its hash is as good as a version."""
+    digest = _PATCH_HASH.search(entry)
+    return Package(f"patch of {split_name(_key(entry))[0]}", digest[1][:12] if digest else "")
