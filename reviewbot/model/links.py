@@ -1,14 +1,23 @@
 """What a change links to, and what opening it would cost."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from reviewbot.model.ranges import Spans
+
+DESCRIPTION = "(description)"  # stands for the pull request's description as a source
 
 
 @dataclass(frozen=True, slots=True)
 class Artifact:
-    path: str
+    path: str  # a file, or a Go package's folder
     bytes: int
-    tokens: int
+    tokens: int  # 0 for a binary file
     sources: tuple[str, ...] = ()  # the files that link to it
+    kind: Literal["link", "import"] = "link"
+    on_changed_lines: bool = False
+    sections: Spans = ()  # the lines that are charged, if not the whole file
+    estimated: bool = False  # too much to count, so its tokens are a quarter of its bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +27,36 @@ class Unresolved:
     reason: str
     line: int = 0
     introduced: bool = False  # this change added the link or broke it
+    doubt: str | None = None  # why it may work all the same
+
+
+@dataclass(frozen=True, slots=True)
+class Ceiling:
+    """The advisory ceiling that a document passes."""
+
+    passed: str  # such as "18 artifacts, ceiling 16"
+    may_stay_unopened: int
+
+
+@dataclass(frozen=True, slots=True)
+class SourceCost:
+    """What one file links to. A target that is itself changed is charged here."""
+
+    path: str
+    occurrences: int
+    distinct: int
+    bytes: int
+    tokens: int
+    external: int
+    attention: float | None = None
+    ceiling: Ceiling | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Subtotal:
+    distinct: int = 0
+    bytes: int = 0
+    tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,4 +67,52 @@ class LinkReport:
     tokens: int = 0
     external: int = 0
     artifacts: tuple[Artifact, ...] = ()  # dearest first
+    unresolved: tuple[Unresolved, ...] = ()  # the introduced ones first
+    priced: bool = True  # false for a bare patch, which has no repository to look in
+    on_changed_lines: Subtotal = Subtotal()
+    files: tuple[SourceCost, ...] = ()  # those that have links, dearest first
+    unpriced_languages: tuple[str, ...] = ()  # file endings whose imports are not read
+
+
+@dataclass(frozen=True, slots=True)
+class PricedLink:
+    line: int
+    target: str  # as written
+    path: str | None  # where it leads
+    state: Literal["charged", "repeat", "free", "withheld", "unresolved"]
+
+
+@dataclass(frozen=True, slots=True)
+class PricedFile(SourceCost):
+    artifacts: tuple[Artifact, ...] = ()
     unresolved: tuple[Unresolved, ...] = ()
+    links: tuple[PricedLink, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    p50: int
+    p90: int
+    max: int
+
+
+@dataclass(frozen=True, slots=True)
+class LinkSummary:
+    files: int
+    distinct: Spread
+    bytes: Spread
+    tokens: Spread
+    over_ceiling: int
+    unresolved: int
+    unpriced_languages: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FileLinks:
+    """What `reviewbot links` prints."""
+
+    schema: int
+    commit: str
+    exact: bool  # whether tokens were counted rather than estimated
+    targets: tuple[PricedFile, ...]  # by path
+    summary: LinkSummary

@@ -1,0 +1,69 @@
+"""What a link's text says, before any file is looked for."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from reviewbot.links.documents import Link
+
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+-]*:|//")
+_TEMPLATED = re.compile(r"[{}]|<%|^\$|/\$[A-Z(]|%[A-Z_]{3,}%|%s\b|^<|^@\w+@|^\(")
+_VIEW = r"(?:blob|tree|raw|blame|edit)/(?:refs/(?:heads|tags)/)?"
+# GitHub shows a file at /OWNER/NAME/blob/REF/, so `../../issues` leaves the files but works.
+_CLIMB_TO_VIEW = re.compile(rf"(?:\.\./)+{_VIEW}")
+_MOVING_REFS = ("HEAD", "main", "master", "trunk")
+_MOST_SLASHES_IN_A_REF = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    paths: tuple[str, ...]  # the readings of it, best first; "" is the linking file
+    anchor: str = ""
+    own_url: bool = False
+    pinned: bool = False  # a URL of another revision, where its target may well exist
+
+
+def address_of(link: Link, repository_url: str | None) -> Address | None:
+    """Return None for a link that is external, or that a template fills in."""
+    if link.form == "wiki":
+        name, _, heading = link.target.partition("#")
+        return Address((name.strip(),), "" if heading.startswith("^") else heading.strip())
+    if _TEMPLATED.search(link.target) or link.target.startswith("~/"):
+        return None
+    if link.form != "url" and not _SCHEME.match(link.target):
+        name, _, anchor = link.target.partition("#" if link.form == "mention" else "\n")
+        return Address((name,), anchor or link.part)
+    rest, _, anchor = link.target.partition("#")
+    path, anchor = rest.partition("?")[0], unquote(anchor.partition(":~:")[0])
+    decoded = unquote(path, errors="surrogateescape")
+    if not _SCHEME.match(path):
+        return Address(tuple(dict.fromkeys((decoded, path))), anchor)
+    return _at_a_ref(_after_own_url(decoded, repository_url), anchor)
+
+
+def climbing_address(address: Address) -> Address | None:
+    """Read `../blob/main/FILE`, as descriptions and templates write it."""
+    climb = _CLIMB_TO_VIEW.match(address.paths[0])
+    return _at_a_ref(address.paths[0][climb.end() :], address.anchor) if climb else None
+
+
+def _after_own_url(url: str, repository_url: str | None) -> str:
+    if not repository_url:
+        return ""
+    host, _, name = repository_url.partition("://")[2].rstrip("/").partition("/")
+    own = rf"(?:www\.)?{re.escape(host)}/{re.escape(name)}/{_VIEW}"
+    if host == "github.com":
+        own += rf"|raw\.githubusercontent\.com/{re.escape(name)}/(?:refs/heads/)?"
+    found = re.match(rf"https?://(?:{own})", url, re.IGNORECASE)
+    return url[found.end() :] if found else ""
+
+
+def _at_a_ref(ref_and_path: str, anchor: str) -> Address | None:
+    """A branch's name may hold slashes, so any of the first few may be where the path starts."""
+    parts = ref_and_path.split("/")
+    if len(parts) < 2:
+        return None
+    moving = parts[0] in _MOVING_REFS
+    starts = range(1, 2 if moving else min(len(parts), _MOST_SLASHES_IN_A_REF + 2))
+    paths = tuple("/" + "/".join(parts[start:]) for start in starts)
+    return Address(paths, anchor, own_url=True, pinned=not moving)

@@ -1,0 +1,133 @@
+"""Follow the links and imports of some files, one hop."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from reviewbot.links import doubts
+from reviewbot.links.documents import Link, is_document, parse_document
+from reviewbot.links.library import Library
+from reviewbot.links.locate import MISSING, Locator, Place
+from reviewbot.model.links import DESCRIPTION
+from reviewbot.model.ranges import Span
+from reviewbot.model.tree import Tree
+from reviewbot.settings import Settings
+from reviewbot.settings.globs import matcher
+from reviewbot.syntax.imports import has_imports, resolve_imports
+from reviewbot.syntax.imports.listing import Listing, join
+
+MISSING_ANCHOR = "missing anchor"
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    """One local link or import, and where it leads."""
+
+    target: str  # as written
+    lines: tuple[int, ...]  # where it is written, its own line first
+    path: str
+    files: tuple[str, ...] = ()  # what opening it reads
+    section: Span | None = None  # if only that is charged
+    kind: Literal["link", "import"] = "link"
+    problem: str | None = None
+    doubt: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    hops: Sequence[Hop] = ()
+    external: int = 0
+
+
+class Resolver:
+    def __init__(self, tree: Tree, settings: Settings, repository_url: str | None) -> None:
+        self.listing = Listing(tree)
+        self.library = Library(tree, settings)
+        self._locator = Locator(self.listing, repository_url)
+        self._settings = settings.links
+
+    def follow(self, texts: Mapping[str, str]) -> dict[str, Outgoing]:
+        code = {path: text for path, text in texts.items() if has_imports(path)}
+        found = dict.fromkeys(texts, Outgoing())
+        for path, imports in resolve_imports(code, self.listing.tree).items():
+            hops = [
+                Hop(i.spec, tuple(range(i.line, i.last_line + 1)), i.target, i.files, kind="import")
+                for i in imports
+            ]
+            found[path] = Outgoing(hops)
+        documents = [path for path in texts if is_document(path) or path == DESCRIPTION]
+        return found | self.follow_links({p: self.links_in(p, texts[p]) for p in documents})
+
+    def links_in(self, path: str, text: str) -> Sequence[Link]:
+        at_hand = self.library.texts.get(path) == text
+        return (self.library.document(path) if at_hand else parse_document(path, text)).links
+
+    def follow_links(self, links: Mapping[str, Sequence[Link]]) -> dict[str, Outgoing]:
+        placed = {
+            source: [(link, self._locator.locate(source, link)) for link in links[source]]
+            for source in links
+        }
+        places = [place for pairs in placed.values() for _, place in pairs if place]
+        routes = filter(None, map(self._route, places))
+        self.library.load(place.path for place in (*places, *routes) if place.anchor)
+        return {source: self._outgoing(source, pairs) for source, pairs in placed.items()}
+
+    def _outgoing(self, source: str, pairs: Sequence[tuple[Link, Place | None]]) -> Outgoing:
+        hops = [
+            self._hop(source, link, place)
+            for link, place in pairs
+            if place and not (place.problem and _is_only_a_name(link))
+        ]
+        return Outgoing(hops, sum(place is None for _, place in pairs))
+
+    def _hop(self, source: str, link: Link, place: Place) -> Hop:
+        hop = self._checked(source, link, place)
+        if route := self._route(place):
+            checkable = self.library.can_check(route.path, route.anchor)
+            section = (
+                self.library.section(route.path, route.anchor, loose=True) if checkable else None
+            )
+            # A route vouches for a target that is no file, such as a generated page.
+            problem = None if hop.problem == MISSING else hop.problem
+            return replace(
+                hop, path=route.path, files=(route.path,), section=section, problem=problem
+            )
+        return hop if self._settings.charge == "section" else replace(hop, section=None)
+
+    def _checked(self, source: str, link: Link, place: Place) -> Hop:
+        hop = Hop(link.target, (link.line, link.other_line or link.line), place.path)
+        site = None if "://" in link.target else self._locator.sites.of(source)
+        if place.problem:
+            doubt = doubts.doubt_about_path(link, place.path, site)
+            return replace(
+                hop, problem=place.problem, doubt=doubts.doubt_about_source(source) or doubt
+            )
+        hop = replace(hop, files=(place.path,) if self.listing.is_file(place.path) else ())
+        if not self.library.can_check(place.path, place.anchor):
+            return hop
+        loose = bool(site) or link.form == "wiki" or place.path.endswith((".mdx", ".rst"))
+        section = self.library.section(place.path, place.anchor, loose=loose)
+        if section or place.pinned:
+            return replace(hop, section=section)
+        doubt = doubts.doubt_about_anchor(place.path, self.library.texts[place.path], site)
+        return replace(
+            hop, problem=MISSING_ANCHOR, doubt=doubts.doubt_about_source(source) or doubt
+        )
+
+    def _route(self, place: Place) -> Place | None:
+        """A route whose file is gone is passed over, and the link is charged as written."""
+        for route in reversed(self._settings.routes if place.problem in (None, MISSING) else ()):
+            name, _, anchor = route.to.partition("#")
+            path = self.listing.first_file([join(name) if name else place.path])
+            if path and matcher((route.match,))(place.path):
+                return Place(path, anchor or place.anchor * (self._settings.charge == "section"))
+        return None
+
+
+def _is_only_a_name(link: Link) -> bool:
+    """`@name` may be a person or a package, and `[[1, 2]]` an array."""
+    if link.form == "wiki":
+        return not re.match(r"[^\W\d][^,=\"$]*$|#|\d{4}-", link.target)
+    is_path = link.target.startswith(("./", "../")) or is_document(link.target)
+    return link.form == "mention" and not is_path
