@@ -10,6 +10,7 @@ from reviewbot.git.store import Store
 from reviewbot.git.tree import GitTree
 from reviewbot.model.change import Change, Trees
 from reviewbot.model.errors import UserError
+from reviewbot.model.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Revisions:
     )
 
 
-def read_change(store: Store, revisions: Revisions) -> Change:
+def read_change(store: Store, revisions: Revisions, terms_tree: Tree | None = None) -> Change:
+    """`terms_tree` stands in for the base's, to try an old change under today's terms."""
     terms, notes = _base_tip(store, revisions)
     head = commits.require_commit(store, revisions.head, "head")
     base = commits.merge_base(store, terms, head)
@@ -44,7 +46,7 @@ def read_change(store: Store, revisions: Revisions) -> Change:
     trees = {revision: GitTree(store, revision) for revision in (start, head, terms)}
     return Change(
         files,
-        Trees(trees[start], trees[head], trees[terms]),
+        Trees(trees[start], trees[head], terms_tree or trees[terms]),
         base=base,
         head=head,
         terms=terms,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from reviewbot.git.process import GitError
 from reviewbot.git.repository import is_object_id
@@ -14,6 +15,13 @@ _DEFAULT_BRANCHES = (
 )  # fmt: skip
 _FIRST_DEPTH = 100
 _FURTHER_DEPTHS = (1000, 2**31 - 1)  # the last is git's "all of it"
+
+
+@dataclass(frozen=True)
+class Merge:
+    commit: str
+    parent: str
+    subject: str
 
 
 def find_commit(store: Store, ref: str) -> str | None:
@@ -79,6 +87,13 @@ def fetch_trees(store: Store, commits: Sequence[str]) -> None:
     if store.may_lack_objects:
         shown = store.words("rev-list", "--no-walk", "--format=%T", *commits)
         store.sizes(shown[2::3])  # each commit is shown as: commit ID TREE
+
+
+def recent_merges(store: Store, tip: str, count: int) -> list[Merge]:
+    args = ("log", "--first-parent", "--min-parents=1", f"-{count}", "-z", "--format=%H %P%n%s")
+    entries = store.run(*args, tip).stdout.decode(errors="replace").split("\0")[:-1]
+    parts = (entry.partition("\n") for entry in entries)
+    return [Merge(ids.split()[0], ids.split()[1], subject) for ids, _, subject in parts]
 
 
 def is_branch_name(name: str) -> bool:

@@ -37,6 +37,10 @@ class FileChange:
     rank_reason: str = ""
     delegate: bool = False  # over 500 lines or 40 KiB
 
+    @property
+    def lines(self) -> int:
+        return (self.added or 0) + (self.removed or 0)
+
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:

@@ -13,6 +13,12 @@ _UNPRINTABLE = re.compile(
 )
 
 
+class Markdown(str):
+    """Text that is already safe to place in Markdown."""
+
+    __slots__ = ()
+
+
 def is_utf16(data: bytes) -> bool:
     return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 

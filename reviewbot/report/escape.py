@@ -2,19 +2,13 @@
 
 import re
 
-from reviewbot.model.text import code_span, printable
+from reviewbot.model.text import Markdown, code_span, printable
 
 # GitHub links mentions, references, URLs, commit ids and emoji after it has undone escapes,
 # so a word that could be one is shown as code.
 _LIVE_WORD = re.compile(r"@|#\d|gh-\d|://|www\.|:[\w+-]+:|\$.*\$|\b[0-9a-f]{7,40}\b", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[\\`*\[\]<>&|~#!$]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_MARKER = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
-
-
-class Markdown(str):
-    """Text that is already safe to place in Markdown."""
-
-    __slots__ = ()
+_BLOCK_MARKER = re.compile(r"^( ?(?:\d+(?=[.)](?:\s|$))|(?=[-+=])))")
 
 
 def markdown(text: str, *, code: bool = False, cell: bool = False) -> Markdown:
@@ -28,7 +22,9 @@ def markdown(text: str, *, code: bool = False, cell: bool = False) -> Markdown:
         return Markdown(span.replace("|", "\\|") if cell else span)
     # Names and live words become spans; a zero-width space keeps two spans from running together.
     shown: list[str] = []
-    for number, part in enumerate(re.split(r"`([^`]+)`", printable(text).strip())):
+    for number, part in enumerate(
+        re.split(r"`([^`]+)`", re.sub(r"^\s+|(?<!\s)\s+$", " ", printable(text)))
+    ):
         words = [part] if number % 2 else re.split(r"(\s+)", part)
         for word in filter(None, words):
             is_name = bool(number % 2 or _LIVE_WORD.search(word[:300]) or len(word) > 300)

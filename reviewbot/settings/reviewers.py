@@ -1,10 +1,13 @@
 """The `reviewers` section, and the six that every plan starts with."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from reviewbot.model.plan import Depth, Kind
+from reviewbot.model.plan import Kind
 from reviewbot.settings.context import Preset
 from reviewbot.settings.option import Glob, option
+
+ReadingDepth = Literal["hunks", "definitions", "full"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class ReviewerSettings:
     outlines: tuple[Kind, ...] = option((), "Kinds of file that it gets as an outline.")
     lock_files: bool = option(False, "Whether it gets a summary of each lock file.")
     leftovers: bool = option(False, "Whether it reads any text that no one else reads.")
-    depth: Depth | None = option(None, "Its own `depth`.")
+    depth: ReadingDepth | None = option(None, "Its own `depth`.")
     model: str | None = option(None, "Its own `model`.")
     preset: Preset | None = option(None, "Its own `context.preset`.")
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reviewbot.model.errors import nearest
-from reviewbot.model.limits import MAX_BRIEFS
-from reviewbot.model.plan import Depth, Kind, Risk
+from reviewbot.model.limits import MAX_REVIEWERS
+from reviewbot.model.plan import Kind, Risk
 from reviewbot.settings.context import ContextSettings
 from reviewbot.settings.links import LinkSettings
 from reviewbot.settings.meter import MeterSettings
 from reviewbot.settings.option import Glob, Share, option
-from reviewbot.settings.reviewers import DEFAULT_REVIEWERS, ReviewerSettings
+from reviewbot.settings.reviewers import DEFAULT_REVIEWERS, ReadingDepth, ReviewerSettings
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,8 @@ class Settings:
     )
     tokenizer: str = option("cl100k_base", "Any tiktoken encoding, or `estimate`.")
     tokenizer_dir: str | None = option(None, "A folder on the runner that holds its vocabulary.")
-    max_shards: int = option(1, "The most briefs that one reviewer gets.", 1, MAX_BRIEFS)
-    depth: Depth = option("definitions", "How deep excerpts go once every hunk is placed.")
+    max_shards: int = option(1, "The most briefs that one reviewer gets.", 1)
+    depth: ReadingDepth = option("definitions", "How deep excerpts go once every hunk is placed.")
     model: str | None = option(None, "The reviewers' model, for its price and window.")
     window: int | None = option(None, "The context window; else the model's, else 200,000.", 4000)
     ignore: tuple[Glob, ...] = option((), "Files to list but neither count nor review.")
@@ -94,6 +94,8 @@ class Settings:
     templates: TemplateSettings = option(TemplateSettings(), "Your own templates.")
 
     def __post_init__(self) -> None:
+        if len(self.reviewers) > MAX_REVIEWERS:
+            raise ValueError(f"`reviewers`: over the limit of {MAX_REVIEWERS}; remove some")
         for name in self.reviewers:
             # A name becomes a file name, a matrix entry and part of a brief's id.
             if name == "shared" or not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
@@ -101,6 +103,8 @@ class Settings:
                     f"`reviewers.{name}`: a name is up to 64 letters, digits, hyphens and "
                     "underscores, and not `shared`"
                 )
+            if re.fullmatch(r".*-\d+", name) and name.rpartition("-")[0] in self.reviewers:
+                raise ValueError(f"`reviewers.{name}`: that is another reviewer's shard; rename it")
         for rule in self.paths:
             if not rule.match:
                 raise ValueError("`paths`: each rule needs a `match`")

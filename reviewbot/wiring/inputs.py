@@ -13,7 +13,7 @@ from reviewbot.git.store import Store, open_store
 from reviewbot.git.tree import GitTree
 from reviewbot.model.change import Change, PullRequest
 from reviewbot.model.errors import UserError
-from reviewbot.model.limits import MAX_CONFIG_BYTES
+from reviewbot.model.limits import MAX_CONFIG_BYTES, MAX_PATCH_BYTES
 from reviewbot.model.tree import Tree
 from reviewbot.settings import Settings
 from reviewbot.settings.load import find_config, load_settings
@@ -45,6 +45,7 @@ class Inputs:
 class Snapshot:
     """One commit, for the commands that look at no change."""
 
+    store: Store
     tree: Tree
     commit: str
     settings: Settings
@@ -59,10 +60,10 @@ def open_inputs(request: Request) -> Iterator[Inputs]:
         yield _patch_inputs(request.patch, request)
         return
     with open_store(_repository(request), request.remote) as store:
-        yield read_inputs(store, request)
+        yield _repository_inputs(store, request)
 
 
-def read_inputs(store: Store, request: Request) -> Inputs:
+def _repository_inputs(store: Store, request: Request) -> Inputs:
     change = read_change(store, request.revisions)
     assert change.trees is not None
     settings, config_path = _settings(change.trees.terms, request.config_file, request.config_path)
@@ -80,7 +81,7 @@ def open_snapshot(repo: Path, ref: str | None, config_file: Path | None) -> Iter
         )
         commits.fetch_trees(store, [commit])
         tree = GitTree(store, commit)
-        yield Snapshot(tree, commit, *_settings(tree, config_file), store.web_url)
+        yield Snapshot(store, tree, commit, *_settings(tree, config_file), store.web_url)
 
 
 def counter_for(settings: Settings) -> TokenCounter:
@@ -118,7 +119,6 @@ def _settings(
 
 def _patch_inputs(patch: Path, request: Request) -> Inputs:
     from reviewbot.git.patch import read_patch
-    from reviewbot.model.limits import MAX_PATCH_BYTES
 
     settings = read_config_file(request.config_file) if request.config_file else Settings()
     source = "stdin" if str(patch) == "-" else str(patch)

@@ -1,0 +1,1 @@
+"""What a reviewer is handed: excerpts and background, wrapped by a template."""

@@ -1,0 +1,23 @@
+"""The outcome of a gate, for plans and audits alike."""
+
+from collections.abc import Iterable, Sequence
+
+from reviewbot.model.plan import Gate
+from reviewbot.settings import Settings
+
+
+def gate(
+    name: str, passed: bool, finding: str, fix: str, settings: Settings, labels: Sequence[str]
+) -> Gate:
+    """`finding` states the figure and its limit; `fix` says what to change if it failed."""
+    label = settings.gates.override_label
+    if passed:
+        return Gate(name, "passed", finding)
+    if label and label.casefold() in map(str.casefold, labels):
+        return Gate(name, "overridden", f"{finding} Overridden by the label `{label}`.")
+    override = f" The label `{label}` overrides this." if label else ""
+    return Gate(name, "failed", f"{finding} {fix}{override}")
+
+
+def any_failed(gates: Iterable[Gate]) -> bool:
+    return any(item.state == "failed" for item in gates)

@@ -1,0 +1,43 @@
+"""`reviewbot config`."""
+
+from pathlib import Path
+
+import click
+
+from reviewbot.cli import options
+from reviewbot.model.serial import to_json
+from reviewbot.model.text import printable
+from reviewbot.settings import Settings
+from reviewbot.settings.describe import as_yaml, json_schema
+from reviewbot.wiring.inputs import open_snapshot, read_config_file
+
+
+@click.command("config")
+@options.repo_option
+@options.base_option
+@options.config_option
+@click.option("--schema", is_flag=True, help="Print a JSON Schema of the config file instead.")
+@options.format_option()
+def command(repo: Path, base: str | None, config: Path | None, schema: bool, form: str) -> None:
+    """Print the settings in force: the base branch's, over the defaults.
+
+    To check an edit before it is merged, name the file with --config.
+    """
+    if schema:
+        options.emit(to_json(json_schema()))
+        return
+    settings, origin = _in_force(repo, base, config)
+    text = f"# {printable(origin)}\n{as_yaml(settings)}"
+    options.emit(
+        {"text": text, "markdown": f"````yaml\n{text}````\n", "json": to_json(settings)}[form]
+    )
+
+
+def _in_force(repo: Path, base: str | None, config: Path | None) -> tuple[Settings, str]:
+    if config:
+        return read_config_file(config), f"From {config}."
+    with open_snapshot(repo, base, None) as snapshot:
+        commit = snapshot.commit[:7]
+        if snapshot.config_path is None:
+            return snapshot.settings, f"The defaults: {commit} has no .github/reviewbot.yml."
+        return snapshot.settings, f"From {snapshot.config_path} at {commit}."

@@ -1,0 +1,49 @@
+"""What the plans of past merges add up to. These records are `reviewbot survey`'s JSON."""
+
+from dataclasses import dataclass
+
+from reviewbot.model.plan import Mode, Tokenizer
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    commit: str
+    subject: str
+    files: int
+    total_tokens: int
+    diff_tokens: int
+    mode: Mode
+    coverage: float
+    briefs: int
+    cost_usd: float
+    warnings: tuple[str, ...]  # by code
+    failed_gates: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    p50: float
+    p90: float
+    max: float
+    sum: float
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    commit: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    tokenizer: Tokenizer
+    flat_rate: bool
+    total_tokens: Spread
+    diff_tokens: Spread
+    cost_usd: Spread
+    modes: dict[str, int]
+    with_warning: int
+    warnings: dict[str, int]  # on how many changes each would have fired
+    gates: dict[str, int]
+    changes: tuple[Replay, ...]
+    refused: tuple[Refusal, ...]

@@ -1,0 +1,1 @@
+"""The planning flow. Given trees and a counter, it is pure."""

@@ -1,0 +1,129 @@
+"""From a change to its plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reviewbot.brief.draft import Draft
+from reviewbot.brief.templating import Source
+from reviewbot.brief.write import BUILT_IN, BriefWriter
+from reviewbot.budget import formula
+from reviewbot.budget.forecast import with_range
+from reviewbot.links.change import price_change
+from reviewbot.model.change import Change
+from reviewbot.model.history import Run
+from reviewbot.model.plan import PLAN_SCHEMA, Cost, Note, Plan, Tokenizer
+from reviewbot.model.serial import to_data
+from reviewbot.plan import notes
+from reviewbot.plan.coverage import coverage
+from reviewbot.plan.files import count_files, judge_files, unassigned
+from reviewbot.plan.gates import judge_gates
+from reviewbot.plan.overflow import overflow
+from reviewbot.plan.team import Team
+from reviewbot.plan.templates import template_text
+from reviewbot.reading.lists import Excerpts
+from reviewbot.reading.scope import assign
+from reviewbot.settings import Settings
+from reviewbot.tokens import TokenCounter
+
+
+@dataclass(frozen=True)
+class Job:
+    change: Change
+    settings: Settings
+    counter: TokenCounter
+    config_path: str | None = None
+    background: bool = False
+    history: Sequence[Run] = ()
+    max_briefs: int | None = None
+
+
+def plan_change(job: Job) -> Plan:
+    change, settings, counter = job.change, job.settings, job.counter
+    verdicts = judge_files(change, settings)
+    files = count_files(change.files, verdicts, counter)
+    diff_tokens = sum(file.diff_tokens for file in files)
+    total = diff_tokens if settings.basis == "diff" else sum(file.tokens for file in files)
+    mode = formula.mode(total, diff_tokens, settings)
+
+    scopes = assign(change.files, verdicts, settings)
+    team = Team(settings, mode, verdicts, counter, Excerpts(scopes.values(), counter), [])
+    large = frozenset(file.path for file in files if file.delegate)
+    for name, scope in scopes.items():
+        team.enlist(name, scope, total, large)
+    drafts, reviewers = team.drafts(job.max_briefs), team.records()
+
+    readable = [file for file in change.files if verdicts[file.path].readable]
+    links, link_notes = price_change(change, readable, settings, counter)
+    skipped = list(notes.skip_notes(change.pull, settings))
+    plan = Plan(
+        schema=PLAN_SCHEMA,
+        base=change.base,
+        head=change.head,
+        terms=change.terms,
+        since=change.since,
+        tokenizer=Tokenizer(counter.name, counter.exact),
+        basis=settings.basis,
+        total_tokens=total,
+        diff_tokens=diff_tokens,
+        scale=float(formula.scale(total, settings)),
+        mode=mode,
+        split_advised=total > settings.budget.split_above,
+        coverage=coverage(files, reviewers),
+        files=files,
+        reviewers=reviewers,
+        briefs=(),
+        links=links,
+        unopened=(
+            *unassigned(change.files, verdicts, team.excerpts.pieces),
+            *(omission for member in team.members for omission in member.reading.omissions),
+        ),
+        notes=(*notes.file_notes(verdicts), *link_notes, *skipped),
+        should_review=bool(drafts) and not skipped,
+        repository_url=change.repository_url,
+        pull_request=change.pull.number,
+        labels=change.pull.labels,
+        settings=to_data(settings),
+        comment_template=template_text(change, settings.templates.comment),
+    )
+    plan = _with_briefs(plan, drafts, job)
+    return _concluded(replace(plan, overflow=overflow(team.members, files, plan.briefs)), job)
+
+
+def _with_briefs(plan: Plan, drafts: Sequence[Draft], job: Job) -> Plan:
+    background = None
+    if job.background and drafts and job.change.trees:
+        from reviewbot.context.background import Background
+
+        background = Background(job.change, job.settings, job.counter)
+    path = job.settings.templates.brief
+    text = template_text(job.change, path)
+    template = BUILT_IN if text is None else Source(str(path), text)
+    writer = BriefWriter(plan, job.change.pull, job.counter, template, background, job.history)
+    briefs = tuple(map(writer.write, drafts))
+    floor = Cost(
+        usd=round(sum(brief.cost_usd for brief in briefs), 6),
+        tokens=sum(brief.tokens for brief in briefs),
+        flat_rate=any(draft.model.flat for draft in drafts),
+        background=background is not None,
+    )
+    return replace(
+        plan,
+        briefs=briefs,
+        cost=with_range(floor, briefs, plan.mode, job.history),
+        notes=plan.notes + (background.notes if background else ()),
+    )
+
+
+def _concluded(plan: Plan, job: Job) -> Plan:
+    said = (
+        *notes.size_notes(plan, job.settings),
+        *notes.terms_notes(job.change, job.settings, job.config_path),
+        *plan.notes,
+        *(Note("note", "change", message) for message in job.change.notes),
+        *notes.estimate_notes(job.counter),
+    )
+    return replace(
+        plan,
+        notes=tuple(sorted(said, key=lambda note: note.level != "warning")),
+        gates=judge_gates(plan, job.settings, job.counter.fallback_reason is not None),
+    )

@@ -1,0 +1,61 @@
+"""The gates that the user set."""
+
+from collections.abc import Iterator
+
+from reviewbot.budget.gates import gate
+from reviewbot.model.figures import dollars, percent
+from reviewbot.model.plan import Gate, Plan
+from reviewbot.model.text import plural
+from reviewbot.plan.coverage import coverage
+from reviewbot.settings import Settings
+from reviewbot.settings.globs import matcher
+
+Check = tuple[str, bool, str, str]  # the gate, whether it passed, the finding and the fix
+
+
+def judge_gates(plan: Plan, settings: Settings, unasked_estimate: bool) -> tuple[Gate, ...]:
+    gates = [
+        Gate(check[0], "skipped", f"{check[2]} Not enforced, since the counts are estimated.")
+        if unasked_estimate and not check[1]
+        else gate(*check, settings, plan.labels)
+        for check in _by_counts(plan, settings)
+    ]
+    if settings.gates.broken_links:
+        gates.append(gate(*_broken_links(plan), settings, plan.labels))
+    return tuple(gates)
+
+
+def _by_counts(plan: Plan, settings: Settings) -> Iterator[Check]:
+    limits = settings.gates
+    if limits.max_tokens is not None:
+        tokens = plural(plan.total_tokens, "token" if plan.tokenizer.exact else "estimated token")
+        finding = f"The change has {tokens}; `gates.max_tokens` is {limits.max_tokens:,}."
+        fix = "Split it, or add what needs no review to `ignore`."
+        yield "max_tokens", plan.total_tokens <= limits.max_tokens, finding, fix
+    if limits.max_cost is not None:
+        cost, most = dollars(plan.cost.usd), dollars(limits.max_cost)
+        finding = f"Reading the briefs costs {cost}; `gates.max_cost` is {most}."
+        fix = "Split the change, lower `context.total` or name a cheaper `model`."
+        yield "max_cost", plan.cost.usd <= limits.max_cost, finding, fix
+    if limits.min_coverage is not None:
+        yield _coverage(plan, "min_coverage", "the change", plan.coverage, limits.min_coverage)
+    for pattern, least in limits.path_coverage.items():
+        files = [file for file in plan.files if matcher((pattern,))(file.path)]
+        yield _coverage(
+            plan, "path_coverage", f"`{pattern}`", coverage(files, plan.reviewers), least
+        )
+
+
+def _coverage(plan: Plan, name: str, what: str, share: float, least: float) -> Check:
+    finding = f"Reviewers get {percent(share)} of {what}; `gates.{name}` is {least * 100:g}%."
+    fix = "Take withheld files and over-long lines out of it, and give every file a reviewer."
+    if plan.overflow and plan.overflow.briefs > len(plan.briefs):
+        fix = f"Split the change, or set `max_shards: {plan.overflow.max_shards}`."
+    return name, share >= least, finding, fix
+
+
+def _broken_links(plan: Plan) -> Check:
+    broken = [link for link in plan.links.unresolved if link.introduced]
+    finding = f"The change leaves {plural(len(broken), 'link')} broken."
+    fix = "".join(f"Mend them, starting with `{b.target}` in `{b.source}`." for b in broken[:1])
+    return "broken_links", not broken, finding, fix

@@ -1,0 +1,110 @@
+"""What a plan has to say besides its figures. Ordinary work gets no warning."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from reviewbot.classify.verdict import Verdict
+from reviewbot.model.change import Change, FileDiff, PullRequest
+from reviewbot.model.errors import UserError
+from reviewbot.model.figures import dollars
+from reviewbot.model.plan import Note, Plan
+from reviewbot.model.text import plural
+from reviewbot.settings import Settings
+from reviewbot.settings.load import is_config_path, load_settings
+from reviewbot.tokens import TokenCounter
+
+_GUIDELINES = re.compile(
+    r"(^|/)(claude\.md|agents\.md|contributing(\.\w+)?|copilot-instructions\.md"
+    r"|[^/]*\.instructions\.md)$",
+    re.IGNORECASE,
+)
+_NAMES_SHOWN = 3
+
+
+def file_notes(verdicts: Mapping[str, Verdict]) -> Iterator[Note]:
+    for path, verdict in verdicts.items():
+        if verdict.flag:
+            message = f"`{path}` {verdict.flag}, so no reviewer reads it. Check it yourself."
+            yield Note("warning", "excused", message, path)
+        elif verdict.kind == "secret":
+            message = f"`{path}` may hold a secret, so no reviewer reads it. Check it yourself."
+            yield Note("warning", "withheld", message, path)
+
+
+def terms_notes(change: Change, settings: Settings, config_path: str | None) -> Iterator[Note]:
+    """Note edits to what the plan takes from the base branch."""
+
+    def is_config(path: str | None) -> bool:
+        return path is not None and (path == config_path or is_config_path(path))
+
+    def sets_terms(path: str) -> bool:
+        is_template = path in (settings.templates.comment, settings.templates.brief)
+        is_attributes = path.rpartition("/")[2] == ".gitattributes"
+        return is_config(path) or is_template or is_attributes or bool(_GUIDELINES.search(path))
+
+    edited = [p for f in change.files for p in (f.old_path, f.path) if p and sets_terms(p)]
+    if edited and change.trees:
+        names = ", ".join(f"`{path}`" for path in edited[:_NAMES_SHOWN])
+        more = f" and {len(edited) - _NAMES_SHOWN} more" if len(edited) > _NAMES_SHOWN else ""
+        message = f"This change edits {names}{more}. The plan follows the base branch's version."
+        yield Note("note", "terms_edited", message)
+    for file in change.files:
+        if is_config(file.path) and file.status != "deleted":
+            yield from _invalid_config(file)
+
+
+def _invalid_config(file: FileDiff) -> Iterator[Note]:
+    try:
+        load_settings((file.text or "").encode(), f"`{file.path}`")
+    except UserError as error:
+        message = f"The new config is invalid, and plans will fail once it is merged. {error}"
+        yield Note("warning", "invalid_config", message, file.path)
+
+
+def size_notes(plan: Plan, settings: Settings) -> Iterator[Note]:
+    if plan.overflow:
+        yield Note("warning", "over_budget", _overflow_message(plan, settings))
+    elif plan.split_advised:
+        message = (
+            f"The change is over {settings.budget.split_above:,} tokens, where a split is advised, "
+            "but its hunks all fit."
+        )
+        yield Note("note", "split_advised", message)
+    if narrowed := [r for r in plan.reviewers if r.active and r.limit < min(r.budget, r.needs)]:
+        most = min(reviewer.limit for reviewer in narrowed)
+        message = f"The model's window holds {most:,} tokens of excerpts, less than the budget."
+        yield Note("note", "window", message)
+
+
+def _overflow_message(plan: Plan, settings: Settings) -> str:
+    assert plan.overflow is not None
+    short = plural(sum(not reviewer.fits for reviewer in plan.reviewers), "reviewer")
+    if plan.overflow.briefs == len(plan.briefs):
+        return f"A single line is larger than the budget of {short}. Check it yourself."
+    if plan.overflow.max_shards <= settings.max_shards:
+        return f"The hunks need {plan.overflow.briefs:,} briefs, more than a job matrix holds."
+    return (
+        f"The hunks do not fit for {short}. `max_shards: {plan.overflow.max_shards}` would cover "
+        f"them, in {plan.overflow.briefs:,} briefs for about {dollars(plan.overflow.cost_usd)}."
+    )
+
+
+def estimate_notes(counter: TokenCounter) -> Iterator[Note]:
+    if counter.fallback_reason:
+        message = (
+            f"Counts are estimated: {counter.fallback_reason}. For exact counts put a copy in "
+            "`tokenizer_dir`; to stop trying, set `tokenizer: estimate`."
+        )
+        yield Note("note", "estimated", message)
+
+
+def skip_notes(pull: PullRequest, settings: Settings) -> Iterator[Note]:
+    """Yield why this pull request is planned but not reviewed, if it is."""
+    skip = settings.skip
+    labels = [label for label in pull.labels if label.casefold() in map(str.casefold, skip.labels)]
+    if pull.draft and skip.drafts:
+        yield Note("note", "skipped", "No review is asked for while this is a draft.")
+    elif labels:
+        yield Note("note", "skipped", f"No review is asked for: it has the label `{labels[0]}`.")
+    elif pull.author.casefold() in map(str.casefold, skip.authors):
+        yield Note("note", "skipped", f"No review is asked for: its author is `{pull.author}`.")

@@ -1,0 +1,71 @@
+"""When hunks do not fit: the shards that would cover them, and a split by area."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from reviewbot.model.plan import Area, Brief, FileChange, Overflow
+from reviewbot.plan.team import Member
+from reviewbot.reading.lists import tokens_in
+
+_OWN_AREA_SHARE = 4  # a file is an area by itself if it fills a quarter of one
+_DEEPEST_FOLDER = 20
+
+
+def overflow(
+    members: Sequence[Member], files: Sequence[FileChange], briefs: Sequence[Brief]
+) -> Overflow | None:
+    short = [member for member in members if not member.reading.fits]
+    if not short:
+        return None
+    more = {m.name: m.reading.shards_needed - len(m.reading.shards) for m in short}
+    extra_cost = sum(_cost_of_rest(member, more[member.name], briefs) for member in short)
+    # Rendered hunks are longer than the diff, so an area holds fewer diff tokens than a shard.
+    diff_tokens = {file.path: file.diff_tokens for file in files}
+    room = min(
+        m.room.limit * sum(diff_tokens[file.path] for file in m.scope.files) // m.reading.needs
+        for m in short
+    )
+    read = {file.path for member in members for file in member.scope.files}
+    areas = _areas("", [file for file in files if file.path in read], room)
+    return Overflow(
+        max_shards=max(member.reading.shards_needed for member in short),
+        briefs=len(briefs) + sum(more.values()),
+        cost_usd=round(sum(brief.cost_usd for brief in briefs) + extra_cost, 6),
+        areas=tuple(sorted(areas, key=lambda area: (-area.diff_tokens, area.path))),
+    )
+
+
+def _cost_of_rest(member: Member, shards: int, briefs: Sequence[Brief]) -> float:
+    """Each further brief is taken to carry as much besides its excerpts as the first does."""
+    if not shards:
+        return 0
+    first = next((brief for brief in briefs if member.name in brief.reviewers), None)
+    wrapping = sum(use.used for use in first.background) if first else 0
+    left = member.reading.needs - sum(map(tokens_in, member.reading.shards))
+    return shards * member.model.cost(min(left // shards, member.room.limit) + wrapping)
+
+
+def _areas(folder: str, files: Sequence[FileChange], room: int) -> Iterator[Area]:
+    """Take the largest parts out of a folder until the rest of it fits."""
+    parts: defaultdict[str, list[FileChange]] = defaultdict(list)
+    for file in files:
+        name, slash, _ = file.path.removeprefix(folder).partition("/")
+        parts[folder + name + slash].append(file)
+    left = _tokens(files)
+    for path in sorted(parts, key=lambda path: -_tokens(parts[path])):
+        tokens, is_folder = _tokens(parts[path]), path.endswith("/")
+        if left > room and (is_folder or tokens * _OWN_AREA_SHARE >= room):
+            part = parts.pop(path)
+            divisible = is_folder and path.count("/") < _DEEPEST_FOLDER
+            yield from _areas(path, part, room) if divisible else [_area(path, part)]
+            left -= tokens
+    if rest := [file for part in parts.values() for file in part]:
+        yield _area(folder or "./", rest)
+
+
+def _area(path: str, files: Sequence[FileChange]) -> Area:
+    return Area(path, len(files), sum(file.lines for file in files), _tokens(files))
+
+
+def _tokens(files: Sequence[FileChange]) -> int:
+    return sum(file.diff_tokens for file in files)

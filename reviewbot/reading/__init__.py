@@ -1,0 +1,1 @@
+"""Who reads which lines, at what depth, within which budget."""

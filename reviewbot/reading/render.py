@@ -1,0 +1,77 @@
+"""Excerpts as a reviewer sees them. This text is what a budget bounds.
+
+Every rendered line starts with a character that is not blank and ends with a line feed. Tokens
+never span such a boundary, so the counts of the parts add up to the count of the whole.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from reviewbot.model.change import FileDiff
+from reviewbot.model.plan import Depth, Excerpt, Passage
+from reviewbot.model.text import FENCE, code_span, numbered, printable
+from reviewbot.reading.rows import Row, changed_ranges
+from reviewbot.tokens import TokenCounter
+
+CLOSING = f"{FENCE}\n\n"
+_HEADING_LINES = 2
+_SIDES: dict[str, Literal["added", "removed", "context"]] = {
+    "+": "added",
+    "-": "removed",
+    " ": "context",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    file: FileDiff
+    excerpt: Excerpt
+    text: str
+    rows: Sequence[Row] = ()  # none in an outline
+
+
+def heading(file: FileDiff, what: str = "") -> str:
+    origin = f" from {code_span(file.old_path)}" if file.old_path else ""
+    return f"### {code_span(file.path)} ({file.status}{origin}{what and '; '}{what})\n{FENCE}\n"
+
+
+def hides_line_ends(file: FileDiff) -> bool:
+    """A carriage return is worth showing only where some lines lack it."""
+    return all(line.endswith("\r") for hunk in file.hunks for line in hunk.lines[:-1]) and all(
+        line.endswith("\r") or line[0] == " " for hunk in file.hunks for line in hunk.lines[-1:]
+    )
+
+
+def body(rows: Iterable[Row], hide_line_ends: bool) -> str:
+    ending = "\r" if hide_line_ends else ""
+    return "".join([
+        f"{printable(line)}\n"
+        if line[0] == "@"
+        else numbered(old if line[0] == "-" else new, line[1:].removesuffix(ending), line[0])
+        for old, new, line in rows
+    ])  # fmt: skip
+
+
+def text_of_rows(file: FileDiff, rows: Iterable[Row]) -> str:
+    return heading(file) + body(rows, hides_line_ends(file)) + CLOSING
+
+
+def render(file: FileDiff, rows: Sequence[Row], depth: Depth, counter: TokenCounter) -> Rendered:
+    text, ranges = text_of_rows(file, rows), changed_ranges(rows)
+    excerpt = Excerpt(file.path, depth, counter.count(text), len(ranges), ranges)
+    return Rendered(file, excerpt, text, rows)
+
+
+def passages(rendered: Rendered, first_line: int) -> Iterator[Passage]:
+    """Say which lines of a brief hold which of the file, given where the excerpt starts."""
+    at = first_line + _HEADING_LINES
+    if rendered.excerpt.depth == "outline":
+        lines = rendered.text.count("\n") - _HEADING_LINES - CLOSING.count("\n")
+        yield Passage(at, lines, "outline", 0)
+    for sign, group in groupby(rendered.rows, key=lambda row: row[2][0]):
+        run = list(group)
+        if sign in _SIDES:
+            yield Passage(at, len(run), _SIDES[sign], run[0][0] if sign == "-" else run[0][1])
+        at += len(run)

@@ -1,0 +1,110 @@
+"""A plan for a terminal."""
+
+from reviewbot.model.figures import dollars, percent, size
+from reviewbot.model.plan import Plan, Reviewer
+from reviewbot.model.text import plural
+from reviewbot.report.chart import bar
+from reviewbot.report.conclusion import conclusion, cost_line, needs_attention, tokens
+from reviewbot.report.terminal import say, table
+from reviewbot.report.unopened import unopened_rows, unopened_total
+
+_ROWS = 20
+_LINKS = 5
+_GATE_STYLES = {"failed": "red", "overridden": "yellow", "skipped": "dim", "passed": "dim"}
+
+
+def print_plan(plan: Plan) -> None:
+    say(conclusion(plan), "bold yellow" if needs_attention(plan) else "bold green")
+    if plan.head and plan.base:
+        say(f"{(plan.since or plan.base)[:7]}..{plan.head[:7]}, scale {plan.scale:.2f}", "dim")
+    if plan.head and not plan.files:
+        say("Only commits count. Try `--base HEAD~1`, or `git diff | reviewbot plan --diff -`.")
+    for section in (_reviewers, _messages, _briefs, _links, _unopened, _areas):
+        section(plan)
+
+
+def _reviewers(plan: Plan) -> None:
+    if active := [reviewer for reviewer in plan.reviewers if reviewer.active]:
+        say()
+        needs = ">Needs" if plan.tokenizer.exact else ">Needs (estimated)"
+        rows = (
+            (r.name, r.base, r.budget, r.needs, bar(r.needs, r.budget), _fit(r)) for r in active
+        )
+        table(("Reviewer", ">Base", ">Budget", needs, "", "Fits"), rows)
+        if idle := [reviewer.name for reviewer in plan.reviewers if not reviewer.active]:
+            say(f"Nothing to read: {', '.join(idle)}", "dim")
+
+
+def _fit(reviewer: Reviewer) -> str:
+    if not reviewer.fits:
+        return f"no, gets {percent(reviewer.coverage)}"
+    return f"yes, in {len(reviewer.shards)} shards" if len(reviewer.shards) > 1 else "yes"
+
+
+def _messages(plan: Plan) -> None:
+    if plan.gates or plan.notes:
+        say()
+    for gate in plan.gates:
+        say(f"gate {gate.state}: {gate.message}", _GATE_STYLES[gate.state])
+    for note in plan.notes[:_ROWS]:
+        say(f"{note.level}: {note.message}", "yellow" if note.level == "warning" else "")
+    _more(len(plan.notes), _ROWS)
+
+
+def _briefs(plan: Plan) -> None:
+    if not plan.briefs:
+        return
+    say()
+    say(cost_line(plan), "bold")
+    rows = (
+        (
+            b.id,
+            b.tokens,
+            percent(b.load / b.window),
+            b.max_turns,
+            dollars(b.cost_usd),
+            b.model or "",
+        )
+        for b in plan.briefs[:_ROWS]
+    )
+    model = "Model" if any(brief.model for brief in plan.briefs) else ""
+    table(("Brief", ">Tokens", ">Of window", ">Turns", ">Cost", model), rows)
+    _more(len(plan.briefs), _ROWS)
+
+
+def _links(plan: Plan) -> None:
+    links = plan.links
+    if not links.distinct:
+        return
+    say()
+    targets = f"{plural(links.occurrences, 'link')} to {plural(links.distinct, 'artifact')}"
+    say(f"Link cost: {targets}, {size(links.bytes)}, {tokens(links.tokens, plan)}", "bold")
+    rows = ((item.path, size(item.bytes), item.tokens) for item in links.artifacts[:_LINKS])
+    table(("Artifact", ">Size", ">Tokens"), rows)
+    _more(links.distinct, _LINKS)
+
+
+def _unopened(plan: Plan) -> None:
+    if rows := unopened_rows(plan):
+        say()
+        say(f"Unopened: {unopened_total(rows)}", "bold")
+        cells = (
+            (row.path, row.lines or "", row.reason, ", ".join(row.reviewers) or "everyone")
+            for row in rows[:_ROWS]
+        )
+        table(("File", ">Lines", "Why", "Kept from"), cells)
+        _more(len(rows), _ROWS)
+
+
+def _areas(plan: Plan) -> None:
+    if plan.overflow and len(areas := plan.overflow.areas) > 1:
+        say()
+        say(f"A split by area: {len(areas):,} parts", "bold")
+        rows = ((area.path, area.files, area.lines, area.diff_tokens) for area in areas[:_ROWS])
+        table(("Area", ">Files", ">Lines", ">Diff tokens"), rows)
+        _more(len(areas), _ROWS)
+
+
+def _more(count: int, shown: int) -> None:
+    if count > shown:
+        say(f"and {count - shown:,} more; `--format json` lists them", "dim")

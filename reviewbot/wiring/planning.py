@@ -1,0 +1,96 @@
+"""Making a plan and writing it out."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from reviewbot.git.change import Revisions
+from reviewbot.model.errors import UserError
+from reviewbot.model.history import Run
+from reviewbot.model.plan import Plan
+from reviewbot.model.serial import to_data, to_json
+from reviewbot.plan.flow import Job, plan_change
+from reviewbot.wiring.files import write_output
+from reviewbot.wiring.inputs import Request, open_inputs
+
+StrPath = str | PathLike[str]
+
+
+def plan_review(
+    repo: StrPath = ".",
+    base: str | None = None,
+    head: str = "HEAD",
+    *,
+    since: str | None = None,
+    diff: StrPath | None = None,
+    config: StrPath | None = None,
+    history: StrPath | None = None,
+    out: StrPath | None = None,
+) -> dict[str, Any]:
+    """Plan a review, as `reviewbot plan` does with the same options, and return plan.json's data.
+
+    Bad input raises ValueError. A failed gate raises nothing: see `gates` in the result.
+    """
+    request = Request(
+        Path(repo),
+        Revisions(base, head, since),
+        patch=Path(diff) if diff else None,
+        config_file=Path(config) if config else None,
+    )
+    data: dict[str, Any] = to_data(plan_locally(request, history, out))
+    return data
+
+
+def plan_locally(request: Request, history: StrPath | None, out: StrPath | None) -> Plan:
+    if request.patch and request.revisions != Revisions():
+        raise UserError(
+            "a patch is a whole change; leave out --base, --head and --since, or --diff"
+        )
+    runs: Sequence[Run] = ()
+    if history:
+        from reviewbot.wiring.history import read_history
+
+        runs = read_history(Path(history))
+    plan = make_plan(request, background=out is not None, history=runs)
+    if out is not None:
+        write_plan(plan, Path(out))
+    return plan
+
+
+def make_plan(
+    request: Request,
+    *,
+    background: bool,
+    history: Sequence[Run] = (),
+    max_briefs: int | None = None,
+) -> Plan:
+    with open_inputs(request) as given:
+        terms = (given.change, given.settings, given.counter, given.config_path)
+        return plan_change(Job(*terms, background, history, max_briefs))
+
+
+def write_plan(plan: Plan, out: Path) -> None:
+    from reviewbot.report.comment import render_comment
+
+    comment = render_comment(plan)
+    _clear_old_briefs(out / "briefs")
+    for brief in plan.briefs:
+        write_output(out / "briefs" / f"{brief.id}.md", brief.text)
+    write_output(out / "plan.json", to_json(plan))
+    write_output(out / "comment.md", comment)
+
+
+def _clear_old_briefs(folder: Path) -> None:
+    """A brief left by an earlier plan would be reviewed again. Other files are not ours."""
+    try:
+        if folder.is_symlink():
+            folder.unlink()
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in folder.glob("*.md"):
+            if path.is_file() and path.read_bytes().startswith(b"# Review brief\n"):
+                path.unlink()
+    except OSError as error:
+        raise UserError(
+            f"cannot write `{folder}`: {error.strerror}. Name another folder."
+        ) from None
