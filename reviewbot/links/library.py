@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from reviewbot.classify.verdict import is_withheld
 from reviewbot.links.documents import Document, is_document, parse_document
 from reviewbot.links.documents.slugs import loosely
-from reviewbot.model.limits import MB
+from reviewbot.model.limits import MAX_COUNTED_FILE_BYTES
 from reviewbot.model.ranges import Span, Spans
 from reviewbot.model.text import split_lines, text_of
 from reviewbot.model.tree import Tree
 from reviewbot.settings import Settings
-
-MAX_LINKED_BYTES = 50 * MB  # of targets read; the rest are priced by their size
 
 _BINARY = re.compile(
     r"\.(a?png|jpe?g|gif|webp|avif|ico|pdf|mp[34]|mov|webm|zip|t?gz|woff2?|[ot]tf|wasm)$", re.I
@@ -21,14 +19,15 @@ _LINE_RANGE = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?")
 
 
 class Library:
-    def __init__(self, tree: Tree, settings: Settings) -> None:
+    def __init__(self, tree: Tree, settings: Settings, room: int) -> None:
+        """`room` is how many bytes may be read, smallest files first."""
         self.sizes: dict[str, int] = {}
         self.texts: dict[str, str] = {}
         self.binary: set[str] = set()
         self.withheld: set[str] = set()
         self._tree = tree
         self._settings = settings
-        self._room = MAX_LINKED_BYTES
+        self._room = room
         self._documents: dict[str, Document] = {}
         self._anchors: dict[tuple[str, bool], dict[str, Span]] = {}
 
@@ -40,7 +39,7 @@ class Library:
         self.binary.update(filter(_BINARY.search, sizes))
         wanted = []
         for path in sorted(sizes.keys() - self.binary, key=lambda path: (sizes[path], path)):
-            if sizes[path] <= self._room:
+            if sizes[path] <= min(self._room, MAX_COUNTED_FILE_BYTES):
                 self._room -= sizes[path]
                 wanted.append(path)
         for path, data in self._tree.read(wanted).items():

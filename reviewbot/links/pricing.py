@@ -1,18 +1,19 @@
 """Charge each distinct target once."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewbot.classify.names import SOURCE_SUFFIXES, suffix
 from reviewbot.links.ceilings import attention, passed_ceiling
 from reviewbot.links.library import Library
-from reviewbot.links.resolve import Hop, Outgoing
+from reviewbot.links.resolve import Hop, Outgoing, Track, untracked
 from reviewbot.model.links import Artifact, SourceCost, Unresolved
 from reviewbot.model.ranges import Spans, merge
 from reviewbot.settings.links import LinkSettings
 from reviewbot.syntax.imports import has_imports
 from reviewbot.tokens import TokenCounter
 
+_BATCH = 100  # files counted between two steps of a progress bar
 _GUIDELINES = ("CLAUDE.md", "AGENTS.md")
 _WITHOUT_IMPORTS = ("sql", "html", "htm", "graphql", "gql", "j2", "jinja", "jinja2", "bat", "cmd")
 
@@ -31,17 +32,15 @@ class Pricer:
         self._settings = settings
         self._costs: dict[tuple[str, Spans], tuple[int, int]] = {}
 
-    def prepare(
-        self,
-        outgoing: Mapping[str, Outgoing],
-        track: Callable[[Sequence[Sequence[str]]], Iterable[Sequence[str]]] = iter,
-    ) -> None:
+    def prepare(self, outgoing: Mapping[str, Outgoing], track: Track = untracked) -> None:
         """Read in one batch, and count on all cores, the files that are charged whole."""
         hops = [(source, hop) for source, found in outgoing.items() for hop in found.hops]
         whole = {f for source, hop in hops if not hop.section for f in self.files(source, hop)}
         self._library.load(whole)
         texts = sorted(whole & self._library.texts.keys())
-        for batch in track([texts[at : at + 100] for at in range(0, len(texts), 100)]):
+        for batch in track(
+            [texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH)], "Counting"
+        ):
             counts = self._counter.count_many([self._library.texts[path] for path in batch])
             for path, tokens in zip(batch, counts, strict=True):
                 self._costs[path, ()] = self._library.sizes[path], tokens

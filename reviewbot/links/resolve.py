@@ -1,14 +1,15 @@
 """Follow the links and imports of some files, one hop."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from reviewbot.links import doubts
 from reviewbot.links.documents import Link, is_document, parse_document
 from reviewbot.links.library import Library
 from reviewbot.links.locate import MISSING, Locator, Place
+from reviewbot.model.limits import MB
 from reviewbot.model.links import DESCRIPTION
 from reviewbot.model.ranges import Span
 from reviewbot.model.tree import Tree
@@ -18,6 +19,13 @@ from reviewbot.syntax.imports import has_imports, resolve_imports
 from reviewbot.syntax.imports.listing import Listing, join
 
 MISSING_ANCHOR = "missing anchor"
+MAX_LINKED_BYTES = 50 * MB  # of targets that are read; the rest are priced by their size
+
+Track = Callable[[Sequence[Any], str], Iterable[Any]]  # shows progress through some items
+
+
+def untracked(items: Sequence[Any], doing: str) -> Iterable[Any]:
+    return items
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +49,19 @@ class Outgoing:
 
 
 class Resolver:
-    def __init__(self, tree: Tree, settings: Settings, repository_url: str | None) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        settings: Settings,
+        repository_url: str | None,
+        room: int = MAX_LINKED_BYTES,
+    ) -> None:
         self.listing = Listing(tree)
-        self.library = Library(tree, settings)
+        self.library = Library(tree, settings, room)
         self._locator = Locator(self.listing, repository_url)
         self._settings = settings.links
 
-    def follow(self, texts: Mapping[str, str]) -> dict[str, Outgoing]:
+    def follow(self, texts: Mapping[str, str], track: Track = untracked) -> dict[str, Outgoing]:
         code = {path: text for path, text in texts.items() if has_imports(path)}
         found = dict.fromkeys(texts, Outgoing())
         for path, imports in resolve_imports(code, self.listing.tree).items():
@@ -57,7 +71,8 @@ class Resolver:
             ]
             found[path] = Outgoing(hops)
         documents = [path for path in texts if is_document(path) or path == DESCRIPTION]
-        return found | self.follow_links({p: self.links_in(p, texts[p]) for p in documents})
+        links = {path: self.links_in(path, texts[path]) for path in track(documents, "Reading")}
+        return found | self.follow_links(links)
 
     def links_in(self, path: str, text: str) -> Sequence[Link]:
         at_hand = self.library.texts.get(path) == text

@@ -1,0 +1,73 @@
+"""`reviewbot links`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewbot.cli import options
+from reviewbot.links.files import price_files, summarize
+from reviewbot.links.pricing import Pricer
+from reviewbot.links.resolve import Resolver
+from reviewbot.links.select import select
+from reviewbot.model.limits import MAX_CHANGED_TEXT_BYTES
+from reviewbot.model.links import FileLinks
+from reviewbot.model.serial import to_json
+from reviewbot.wiring.inputs import counter_for, open_snapshot
+
+_FILES_WORTH_A_BAR = 200
+
+
+@click.command("links")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@options.repo_option
+@click.option("--rev", metavar="REF", default="HEAD", help="The revision. [default: HEAD]")
+@options.config_option
+@options.format_option()
+def command(paths: tuple[str, ...], repo: Path, rev: str, config: Path | None, form: str) -> None:
+    """Price what files link to or import.
+
+    Each PATH is a file, a folder or a glob such as 'docs/**/*.md'. One file gets a row for each
+    link; many get a row each, and percentiles.
+    """
+    with open_snapshot(repo, rev, config) as snapshot:
+        settings, counter = snapshot.settings, counter_for(snapshot.settings)
+        resolver = Resolver(
+            snapshot.tree, settings, snapshot.repository_url, MAX_CHANGED_TEXT_BYTES
+        )
+        chosen = select(*_in_work_tree(paths, repo), resolver.listing, settings)
+
+        def track(items: Sequence[Any], doing: str) -> Iterable[Any]:
+            long = len(chosen) >= _FILES_WORTH_A_BAR
+            return options.with_progress(items, doing) if long else items
+
+        pricer = Pricer(resolver.library, counter, settings.links)
+        files = price_files(chosen, resolver, pricer, track)
+    _show(FileLinks(1, snapshot.commit, counter.exact, files, summarize(files)), form)
+
+
+def _in_work_tree(names: Sequence[str], repo: Path) -> tuple[list[str], str]:
+    """Return the names with none absolute, and the folder of the work tree that `repo` is."""
+    here = repo.resolve()
+    top = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    inside = [
+        os.path.relpath(Path(name).resolve(), here)
+        if Path(name).is_absolute() and Path(name).resolve().is_relative_to(top)
+        else name
+        for name in names
+    ]
+    return inside, here.relative_to(top).as_posix()
+
+
+def _show(report: FileLinks, form: str) -> None:
+    if form == "json":
+        options.emit(to_json(report))
+        return
+    from reviewbot.report import links
+
+    if form == "markdown":
+        options.emit(links.as_markdown(report))
+    else:
+        links.print_links(report)
