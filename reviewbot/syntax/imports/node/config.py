@@ -9,6 +9,7 @@ from reviewbot.syntax.imports.listing import Listing
 
 Config = dict[str, Any]
 
+_USUAL_CONDITIONS = ("source", "types", "import", "node", "default")
 _STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])")
@@ -40,8 +41,11 @@ def strings(value: Any) -> list[str]:
         item = waiting.pop()
         if isinstance(item, str):
             found.append(item)
-        elif isinstance(item, list | dict):
-            waiting += reversed(item.values() if isinstance(item, dict) else item)
+        elif isinstance(item, list):
+            waiting += reversed(item)
+        elif isinstance(item, dict):
+            usual_first = sorted(item, key=lambda key: key not in _USUAL_CONDITIONS)
+            waiting += (item[key] for key in reversed(usual_first))
     return found
 
 

@@ -10,10 +10,10 @@ from reviewbot.syntax.imports.node.tsconfig import Aliases
 _ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".mts", ".cjs", ".cts", ".json", ".vue")
 # TypeScript is imported by the name that it will have once compiled.
 _SOURCES = {
-    ".js": (".ts", ".tsx", ".js", ".jsx", ".d.ts"),
+    ".js": (".ts", ".tsx", ".d.ts", ".js", ".jsx"),
     ".jsx": (".tsx", ".jsx"),
-    ".mjs": (".mts", ".mjs", ".d.mts"),
-    ".cjs": (".cts", ".cjs", ".d.cts"),
+    ".mjs": (".mts", ".d.mts", ".mjs"),
+    ".cjs": (".cts", ".d.cts", ".cjs"),
 }
 
 

@@ -1,0 +1,38 @@
+"""How often links raise a warning, and what pricing them takes, over a repository's history.
+
+Usage: python benchmarks/links_history.py REPO [COMMITS]
+"""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from reviewbot.classify.verdict import judge
+from reviewbot.git.change import Revisions
+from reviewbot.links.change import price_change
+from reviewbot.links.files import spread
+from reviewbot.wiring.inputs import Request, open_inputs
+
+
+def main(repo: str, count: str = "150") -> None:
+    listing = ["git", "-C", repo, "rev-list", "--first-parent", "-n", count, "HEAD"]
+    commits = subprocess.check_output(listing, text=True).split()
+    warned, over, milliseconds = 0, 0, []
+    for commit in commits:
+        with open_inputs(Request(Path(repo), Revisions(f"{commit}^", commit))) as inputs:
+            change, settings = inputs.change, inputs.settings
+            sources = [file for file in change.files if judge(file, settings, {}).readable]
+            start = time.perf_counter()
+            report, notes = price_change(change, sources, settings, inputs.counter)
+            milliseconds.append(round(1000 * (time.perf_counter() - start)))
+        warned += bool(notes)
+        over += any(file.ceiling for file in report.files)
+        for note in notes:
+            print(commit[:10], note.message)
+    print(f"{len(commits)} commits: {warned} with a warning, {over} past the ceiling")
+    print("milliseconds:", spread(milliseconds))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
