@@ -11,8 +11,8 @@ def whole_number(name: str, value: object, least: int = 0) -> int:
 
 
 def number(name: str, value: object, least: float, most: float = math.inf) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool):
-        if math.isfinite(value) and least <= float(value) <= most:
-            return float(value)
+    real = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if math.isfinite(real) and least <= real <= most:
+        return real
     bounds = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
     raise ValueError(f"{name} must be a number {bounds}, not {value!r}")

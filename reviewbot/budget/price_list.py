@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -35,12 +35,16 @@ class Listing:
     cache_write_share: float = 1.0
 
 
-@cache
 def look_up(name: str) -> Listing | None:
+    return listing_on(datetime.now(UTC).date(), name)
+
+
+@cache
+def listing_on(day: date, name: str) -> Listing | None:
     model = _find(name.strip().lower())
     if model is None:
         return None
-    prices = _standing_prices(model)
+    prices = _dearest_prices(model, day)
     rate = _rate(prices.input_mtok)
 
     def share(price: Any) -> float:
@@ -56,9 +60,10 @@ def look_up(name: str) -> Listing | None:
 
 
 def close_names(name: str, others: Iterable[str]) -> list[str]:
+    """Return names that would be accepted: most listed ones need their provider in front."""
     ids = {model.id for provider in _snapshot().providers for model in provider.models}
-    ranked = nearest(name.lower()[:100], ids, 30)
-    return nearest(name.lower()[:100], {*filter(look_up, ranked), *others}, 3)
+    word = name.lower()[:100]
+    return nearest(word, {*filter(look_up, nearest(word, ids, 30)), *others}, 3)
 
 
 @cache
@@ -86,9 +91,9 @@ def _readings(name: str) -> Iterator[tuple[str | None, str]]:
     yield "openrouter", name
 
 
-def _standing_prices(model: "ModelInfo") -> "ModelPrice":
-    """Return the newest listed prices, at the dearest hour, so that the clock changes nothing."""
-    hours = (datetime(9000, 1, 1, hour, tzinfo=UTC) for hour in range(24))
+def _dearest_prices(model: "ModelInfo", day: date) -> "ModelPrice":
+    """Leave out off-peak discounts, so that the time of day changes nothing."""
+    hours = (datetime.combine(day, time(hour), UTC) for hour in range(24))
     return max(map(model.get_prices, hours), key=lambda prices: _rate(prices.input_mtok).base)
 
 

@@ -32,7 +32,9 @@ def model_terms(name: str | None, settings: Settings) -> ModelTerms:
     if name is None:
         window = settings.window or _DEFAULT_WINDOW
         return ModelTerms(None, _FLAT_PRICE, _FLAT_PRICE, window, 1.0, flat=True)
-    listing = _listing(name, settings)
+    given = settings.models.get(name, ModelSettings())
+    complete = None not in (given.input_price, given.output_price, settings.window or given.window)
+    listing = _overlay(given, None if complete else look_up(name))
     if listing is None:
         raise UserError(_unknown_model(name, settings))
     return ModelTerms(
@@ -40,7 +42,7 @@ def model_terms(name: str | None, settings: Settings) -> ModelTerms:
         input_price=listing.input.base,
         output_price=listing.output.base,
         window=settings.window or listing.window or _DEFAULT_WINDOW,
-        token_factor=settings.models.get(name, ModelSettings()).token_factor,
+        token_factor=given.token_factor,
         flat=False,
         input_tiers=listing.input.tiers,
     )
@@ -59,7 +61,7 @@ def usage_cost(
 
     Tiers go by the size of one request and these are sums over many, so the base rates apply.
     """
-    listing = _listing(name, settings) if name else None
+    listing = _overlay(settings.models.get(name, ModelSettings()), look_up(name)) if name else None
     if listing is None:
         return None
     return (
@@ -70,10 +72,8 @@ def usage_cost(
     ) / _MILLION
 
 
-def _listing(name: str, settings: Settings) -> Listing | None:
+def _overlay(given: ModelSettings, listed: Listing | None) -> Listing | None:
     """Lay what the config gives over what the price list knows."""
-    given = settings.models.get(name, ModelSettings())
-    listed = look_up(name)
     if listed is None:
         if given.input_price is None:
             return None

@@ -1,34 +1,79 @@
 """Find the definitions in code with ast-grep, and decide whether the parse can be trusted."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
 from reviewbot.syntax.outline_definition import Definition
 from reviewbot.syntax.outline_grammars import Grammar
+from reviewbot.syntax.outline_macros import first_branches, without_visibility_macros
 from reviewbot.syntax.outline_node import describe
 
-_MAX_LEVEL = 50
+# ast-grep finds a node's parent from the root, and its column from the start of the line.
+_MAX_DEPTH = 300
+_LONGEST_LINE = 50_000
 _MINIFIED_CHARS_PER_LINE = 500
 # Grammars lag behind their languages and cannot expand macros, so sound files have small errors.
 _TOLERATED_SHARE = 0.03
 _TOLERATED_SHARE_WITH_MACROS = 0.2
+# What the parser skipped, and the empty tokens that it made up.
+_LEAF = {"not": {"has": {"not": {"kind": "ERROR"}}}}
+_DAMAGE: Any = {"rule": {"any": [{"kind": "ERROR"}, {"all": [_LEAF, {"regex": "^$"}]}]}}
+
+
+class _Parse(NamedTuple):
+    grammar: Grammar
+    root: SgNode
+    broken_lines: int
 
 
 def code_definitions(text: str, grammars: Sequence[Grammar]) -> tuple[Definition, ...] | None:
-    lines = text.count("\n") + 1
-    if len(text) > _MINIFIED_CHARS_PER_LINE * (lines + 20):
+    parse = None if _is_minified(text) else _trusted_parse(text, grammars)
+    if parse is None:
         return None
+    grammar, root, _ = parse
+    found = [node for node in root.find_all(any=list(_rules(grammar))) if node.is_named()]
+    return _nest([*found, *_top_level_values(root, grammar)], text, grammar)
+
+
+def _is_minified(text: str) -> bool:
+    lines = text.split("\n")
+    long_on_average = len(text) > _MINIFIED_CHARS_PER_LINE * (len(lines) + 20)
+    return long_on_average or max(map(len, lines)) > _LONGEST_LINE
+
+
+def _trusted_parse(text: str, grammars: Sequence[Grammar]) -> _Parse | None:
+    lines = text.count("\n") + 1
+    attempts = []
+    for grammar, source in _readings(text, grammars):
+        root = SgRoot(source, grammar.language).root()
+        attempts.append(_Parse(grammar, root, _broken_lines(root, lines, len(source.rstrip()))))
+        if attempts[-1].broken_lines <= _TOLERATED_SHARE * lines:
+            return attempts[-1]
+    best = min(attempts, key=lambda parse: parse.broken_lines)
+    tolerated = best.grammar.macros and best.broken_lines <= _TOLERATED_SHARE_WITH_MACROS * lines
+    return best if tolerated else None
+
+
+def _readings(text: str, grammars: Sequence[Grammar]) -> Iterator[tuple[Grammar, str]]:
     for grammar in grammars:
-        root = SgRoot(text, grammar.language).root()
-        found = root.find_all(any=[{"kind": "ERROR"}, *_rules(grammar)])
-        errors = [node for node in found if node.kind() == "ERROR"]
-        share = _TOLERATED_SHARE_WITH_MACROS if grammar.preprocessed else _TOLERATED_SHARE
-        if _lines_in(errors) <= share * lines:
-            nodes = [node for node in found if node.kind() != "ERROR" and node.is_named()]
-            return _nest([*nodes, *_top_level_values(root, grammar)], text, grammar)
-    return None
+        source = without_visibility_macros(text) if grammar.macros else text
+        yield grammar, source
+        if grammar.conditionals and (one_arm := first_branches(source)) != source:
+            yield grammar, one_arm
+
+
+def _broken_lines(root: SgNode, lines: int, end: int) -> int:
+    count, last = 0, -1
+    for node in root.find_all(_DAMAGE):
+        if node.kind() in ("}", "end") and node.range().end.index >= end:
+            return lines  # a block that is never closed has swallowed all that follows it
+        if node.kind() == "ERROR" or not node.is_named():
+            span = node.range()
+            count += max(0, span.end.line - max(last, span.start.line - 1))
+            last = max(last, span.end.line)
+    return count
 
 
 def _rules(grammar: Grammar) -> Iterator[Any]:
@@ -37,15 +82,6 @@ def _rules(grammar: Grammar) -> Iterator[Any]:
     binds_a_function = {"any": [{"kind": kind} for kind in grammar.lambdas]}
     for kind in grammar.bindings:
         yield {"kind": kind, "has": binds_a_function}
-
-
-def _lines_in(nodes: Sequence[SgNode]) -> int:
-    count, last = 0, -1
-    for node in nodes:
-        span = node.range()
-        count += max(0, span.end.line - max(last, span.start.line - 1))
-        last = max(last, span.end.line)
-    return count
 
 
 def _top_level_values(root: SgNode, grammar: Grammar) -> Iterator[SgNode]:
@@ -67,7 +103,7 @@ def _nest(nodes: Sequence[SgNode], text: str, grammar: Grammar) -> tuple[Definit
     for (start, minus_end), node in sorted(spans.items()):
         while enclosing_ends and enclosing_ends[-1] <= start:
             enclosing_ends.pop()
-        if len(enclosing_ends) > _MAX_LEVEL:
+        if len(node.ancestors()) > _MAX_DEPTH:
             return None
         if definition := describe(node, len(enclosing_ends), text, grammar):
             found.append(definition)

@@ -20,7 +20,8 @@ class Grammar:
     lambdas: Sequence[str] = ()
     bindings: Sequence[str] = ()
     tests: str = ""
-    preprocessed: bool = False
+    conditionals: bool = False
+    macros: bool = False
 
 
 def grammars_for(path: str) -> Sequence[Grammar]:

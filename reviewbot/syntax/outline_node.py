@@ -1,9 +1,16 @@
-"""Read a definition's name, signature, doc and extent from its node."""
+"""Read a definition's name, signature and extent from its node."""
 
 import re
 
 from ast_grep_py import SgNode
 
+from reviewbot.syntax.outline_comments import (
+    docstring,
+    is_comment,
+    is_preamble,
+    last_line,
+    preamble,
+)
 from reviewbot.syntax.outline_definition import (
     MAX_LINE_CHARS,
     Definition,
@@ -19,39 +26,36 @@ _NAME_KINDS = frozenset(
 )
 _BODY_KINDS = frozenset(
     {"function_body", "class_body", "enum_class_body", "accessor_list", "arrow_expression_clause"}
-    | {"do_block", "block", "{"}
+    | {"do_block", "block", "{", "end"}
 )
-_DECORATORS = frozenset(
-    {"decorator", "attribute_item", "attribute_list", "annotation", "marker_annotation"}
-)
+_NOT_NAMES = frozenset({"attribute", "subscript", "element_reference", "call"})
 _MAX_STEPS = 20
-_COMMENT_MARKS = re.compile(r"^\s*(/\*+!?|//+!?|#+:?|\*+(?!/))|\*/\s*$|</?summary>")
-_OPENING_QUOTES = re.compile(r"""[rRuU]?('''|\"\"\"|'|")""")
-_BRACKET_PADDING = re.compile(r"(?<=[(\[<])\s*\n\s*|,?[ \t\r]*\n\s*(?=[)\]>])")
+_COMMENT = re.compile(r"(?<!\S)(?:# |//).*\n|/\*(?:[^*]|\*(?!/)){0,500}\*/")
+_BRACKET_PADDING = re.compile(r"(?<=[(\[<])\n|,?\n(?=[)\]>])")
 
 
 def describe(node: SgNode, level: int, text: str, grammar: Grammar) -> Definition | None:
     """Return None for a node that has no name, such as an anonymous struct."""
     is_test = node.kind() == grammar.tests
-    name = _title(node) if is_test else _name(node)
+    name = one_line(_title(node) if is_test else _name(node))
     if not name:
         return None
     function = _function_in(node, grammar)
+    kind = "function" if function or is_test else _kind(node, grammar)
     outer = _with_wrappers(node, grammar)
     body = _body(function or node)
     first = _first_after_decorators(outer).range().start
-    whole = outer.range()
-    stop = body.range().start.index if body else whole.end.index
-    start, comments = _preamble(outer)
+    stop = _last_before(body) if body else outer
+    head = text[first.index : min(stop.range().end.index, first.index + 10 * MAX_LINE_CHARS)]
+    start, comment = preamble(outer)
     return Definition(
-        name=one_line(name),
-        kind="function" if function or is_test else _kind(node, grammar),
+        name=name,
+        kind=kind,
         start=start + 1,
-        # Some nodes take in the line feed that ends them.
-        end=max(first.line, whole.end.line - (whole.end.column == 0)) + 1,
+        end=max(first.line, last_line(outer)) + 1,
         line=first.line + 1,
-        signature=_signature(text[first.index : min(stop, first.index + 10 * MAX_LINE_CHARS)]),
-        doc=(grammar.language == "python" and _docstring(body)) or _first_words(comments),
+        signature=_signature(head if body else _without_contents(head, name, kind)),
+        doc=(docstring(body) if body and grammar.language == "python" else "") or comment,
         level=level,
     )
 
@@ -59,13 +63,10 @@ def describe(node: SgNode, level: int, text: str, grammar: Grammar) -> Definitio
 def _kind(node: SgNode, grammar: Grammar) -> DefinitionKind:
     if node.kind() in grammar.nodes:
         return grammar.nodes[node.kind()]
-    declarator = node.field("declarator")
-    is_prototype = (
-        declarator
-        and declarator.kind() != "init_declarator"
-        and declarator.find(kind="function_declarator")
-    )
-    return "function" if is_prototype else "value"
+    inner = node.field("declarator")
+    if inner and inner.kind() != "init_declarator" and inner.find(kind="function_declarator"):
+        return "function"  # a prototype
+    return "value"
 
 
 def _name(node: SgNode) -> str:
@@ -78,12 +79,12 @@ def _name(node: SgNode) -> str:
         if not named or not named.kind().endswith(("declarator", "variable_declaration")):
             break
         named = named.field("declarator") or next(iter(named.named_children()), None)
-    return named.text().strip("'\"") if named else ""
+    return named.text().strip("'\"") if named and named.kind() not in _NOT_NAMES else ""
 
 
 def _title(call: SgNode) -> str:
     arguments = call.field("arguments")
-    given = [a for a in arguments.named_children() if not _is_comment(a)] if arguments else []
+    given = [a for a in arguments.named_children() if not is_comment(a)] if arguments else []
     title = given[0].text() if given else ""
     return title[1:-1] if title.startswith(("'", '"', "`")) else title
 
@@ -110,57 +111,40 @@ def _with_wrappers(node: SgNode, grammar: Grammar) -> SgNode:
 
 
 def _body(node: SgNode) -> SgNode | None:
+    if node.kind() == "preproc_function_def":
+        return node.field("value")
     return node.field("body") or next((c for c in node.children() if c.kind() in _BODY_KINDS), None)
 
 
 def _first_after_decorators(node: SgNode) -> SgNode:
     for child in node.children():
-        inner = child.children() if child.kind() == "modifiers" else [child]
-        for part in inner:
-            if part.kind() not in _DECORATORS and not _is_comment(part):
+        for part in child.children() if child.kind() == "modifiers" else [child]:
+            if not is_preamble(part):
                 return part
     return node
 
 
+def _last_before(body: SgNode) -> SgNode:
+    before = body.prev()
+    while before and is_comment(before):
+        before = before.prev()
+    return before or body
+
+
+def _without_contents(declaration: str, name: str, kind: DefinitionKind) -> str:
+    """Cut short what spans lines and has no body as such: a table of values, a struct."""
+    lines = declaration.strip().split("\n")
+    if kind == "value" and len(lines) > 1:
+        return f"{lines[0]} …"
+    for count, line in enumerate(lines[:-1], 1):
+        if kind != "function" and line.rstrip().endswith("{"):
+            head = "\n".join(lines[:count]).rstrip().removesuffix("{")
+            return head if name in head else f"{head} {name}"  # C's typedef names it last
+    return declaration
+
+
 def _signature(head: str) -> str:
-    head = _BRACKET_PADDING.sub("", head)
+    if "\n" in head:
+        lines = (line.strip() for line in _COMMENT.sub("\n", head).split("\n"))
+        head = _BRACKET_PADDING.sub("", "\n".join(filter(None, lines)))
     return one_line(head.rstrip().removesuffix(";").removesuffix(":"))
-
-
-def _is_comment(node: SgNode) -> bool:
-    return node.kind().endswith("comment")
-
-
-def _preamble(node: SgNode) -> tuple[int, list[str]]:
-    """Return the first line of the comments and attributes right above, and those comments."""
-    start = node.range().start.line
-    comments = []
-    while (above := node.prev()) and (_is_comment(above) or above.kind() in _DECORATORS):
-        span = above.range()
-        last = span.end.line - (span.end.column == 0)
-        before = above.prev()
-        trails_code = (
-            before and before.range().end.line == span.start.line and before.range().end.column
-        )
-        if last < start - 1 or (trails_code and _is_comment(above)):
-            break
-        if _is_comment(above):
-            comments.append(above.text())
-        node, start = above, span.start.line
-    return start, comments[::-1]
-
-
-def _first_words(comments: list[str]) -> str:
-    lines = (line for comment in comments for line in comment.split("\n"))
-    stripped = (_COMMENT_MARKS.sub("", line) for line in lines)
-    return one_line(next((line for line in stripped if any(map(str.isalnum, line))), ""))
-
-
-def _docstring(body: SgNode | None) -> str:
-    first = body and body.child(0)
-    string = first and (first.child(0) if first.kind() == "expression_statement" else first)
-    if not string or string.kind() != "string":
-        return ""
-    opening = _OPENING_QUOTES.match(text := string.text())
-    inside = text[opening.end() :].removesuffix(opening[1]) if opening else ""
-    return one_line(inside.strip().partition("\n")[0])

@@ -1,15 +1,16 @@
 """Set two lists of packages against each other, and say what differs."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 
 from reviewbot.model.text import plural, printable
-from reviewbot.syntax.locks.package import Hash, Package
+from reviewbot.syntax.locks.package import Hash, Package, usual_sources
 
 _DIGEST_CHARS = 20
 _MAX_LINE_CHARS = 600
+_SCHEME = re.compile(r"sha\d+|cache format \w+")
 _PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
 
 
@@ -26,7 +27,7 @@ _Finding = tuple[_Rank, str]
 
 def compare(old: Sequence[Package], new: Sequence[Package]) -> list[str]:
     before, after = _by_name(old), _by_name(new)
-    usual = _usual_sources(old or new)
+    usual = set(usual_sources(old or new))
     lines = []
     for name in before.keys() | after.keys():
         if before[name] != after[name] and (line := _line(name, before[name], after[name], usual)):
@@ -39,12 +40,6 @@ def _by_name(packages: Iterable[Package]) -> defaultdict[str, list[Package]]:
     for package in packages:
         named[package.name].append(package)
     return named
-
-
-def _usual_sources(packages: Iterable[Package]) -> set[str]:
-    """Return where most packages come from, which goes without saying."""
-    counts = Counter(package.sources for package in packages if package.hashes)
-    return set(max(counts, key=counts.__getitem__, default=()))
 
 
 def _line(name: str, old: list[Package], new: list[Package], usual: set[str]) -> _Finding | None:
@@ -68,9 +63,10 @@ def _findings(old: list[Package], new: list[Package]) -> Iterator[_Finding]:
     kept = before.keys() & after.keys()
     moved = _versions(old) != _versions(new)
     for version in kept:
-        for rank, text in _in_place(before[version], after[version]):
-            if rank == _Rank.SUSPICIOUS or not moved:
-                yield rank, f"{version}: {text}".removeprefix(": ")
+        found = sorted(_in_place(before[version], after[version]))
+        if found and (found[0][0] == _Rank.SUSPICIOUS or not moved):
+            text = " and ".join(text for _, text in found)
+            yield found[0][0], f"{version}: {text}".removeprefix(": ")
     if moved:
         yield _move(old, new, [package for package in new if package.version not in kept])
     elif before.keys() != after.keys():
@@ -99,20 +95,33 @@ def _in_place(old: list[Package], new: list[Package]) -> Iterator[_Finding]:
     if not _origins(new) <= _origins(old):
         change = f"{_places(_origins(old))} -> {_places(_origins(new) - _origins(old))}"
         yield _Rank.SUSPICIOUS, f"source changed with no version change ({change})"
-    before, after = _hashes(old), _hashes(new)
-    gone, come = before - after, after - before
-    known = dict(sorted(before))
-    if swapped := sorted((of, digest) for of, digest in come if of in known):
-        of, digest = swapped[0]
-        yield _Rank.SUSPICIOUS, _hash_change(known[of], digest)
-    elif before and after and not before & after:
-        yield _Rank.SUSPICIOUS, _hash_change(min(before)[1], min(after)[1])
-    elif before and not after:
-        yield _Rank.SUSPICIOUS, "hash removed with no version change"
-    elif gone or come:
-        counts = ((len(come), "added"), (len(gone), "dropped"))
-        parts = (f"{plural(count, 'hash', 'hashes')} {verb}" for count, verb in counts if count)
-        yield _Rank.CHANGED, ", ".join(parts)
+    if finding := _rehashed(_hashes(old), _hashes(new)):
+        yield finding
+
+
+def _rehashed(before: set[Hash], after: set[Hash]) -> _Finding | None:
+    if before == after:
+        return None
+    if not after:
+        return _Rank.SUSPICIOUS, "hash removed with no version change"
+    known = dict(sorted(before)) | dict(sorted(before - after))
+    for of, digest in sorted(after - before):
+        if of in known:
+            return _Rank.SUSPICIOUS, _hash_change(known[of], digest)
+    if before and not before & after:
+        (was, old), (now, new) = max(before), max(after)
+        if _is_newer_scheme(was, now):
+            return _Rank.CHANGED, f"hash changed from {was} to {now}"
+        return _Rank.SUSPICIOUS, _hash_change(old, new)
+    counts = ((len(after - before), "added"), (len(before - after), "dropped"))
+    return _Rank.CHANGED, ", ".join(
+        f"{plural(n, 'hash', 'hashes')} {how}" for n, how in counts if n
+    )
+
+
+def _is_newer_scheme(old: str, new: str) -> bool:
+    """A newer package manager rewrites every hash, and the two cannot be compared."""
+    return all(map(_SCHEME.fullmatch, (old, new))) and _natural(old) < _natural(new)
 
 
 def _hash_change(old: str, new: str) -> str:

@@ -4,18 +4,20 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from reviewbot.syntax.locks.package import Hash, Package, string, table
+from reviewbot.syntax.locks.package import Hash, Package, string, table, usual_sources
 
 
-def read_npm(text: str) -> Iterator[Package]:
+def read_npm(text: str) -> list[Package]:
     lock = table(json.loads(text))
     if not lock.keys() & {"lockfileVersion", "packages", "dependencies"}:
         raise ValueError("not a lock file")
-    for path, entry in table(lock.get("packages")).items():
-        if path:  # the project itself has none
-            yield _package(path.rpartition("node_modules/")[2], table(entry))
+    paths = table(lock.get("packages")).items()
+    packages = [_package(p.rpartition("node_modules/")[2], table(e)) for p, e in paths if p]
     # Version 2 has both sections. npm 6 installs from this one, so a change to it alone matters.
-    yield from _nested(table(lock.get("dependencies")), beside_packages="packages" in lock)
+    packages += _nested(table(lock.get("dependencies")), beside_packages="packages" in lock)
+    # npm leaves `resolved` out now and then, and means the registry.
+    registry = usual_sources(packages)
+    return [package._replace(sources=package.sources or registry) for package in packages]
 
 
 def _nested(dependencies: dict[str, Any], beside_packages: bool) -> Iterator[Package]:

@@ -1,5 +1,7 @@
 """What every lock file says of a package, and checked access to parsed JSON and TOML."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 Hash = tuple[str, str]  # what it is of (a file's name, or an algorithm), and the digest
@@ -11,6 +13,12 @@ class Package(NamedTuple):
     sources: tuple[str, ...] = ()  # none for the ecosystem's default registry
     hashes: tuple[Hash, ...] = ()
     installed: bool = True  # go.sum also lists versions that were only considered
+
+
+def usual_sources(packages: Iterable[Package]) -> tuple[str, ...]:
+    """Return where most packages come from, which goes without saying."""
+    counts = Counter(package.sources for package in packages if package.hashes)
+    return max(counts, key=counts.__getitem__, default=())
 
 
 def table(value: object) -> dict[str, Any]:

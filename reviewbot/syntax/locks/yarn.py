@@ -8,32 +8,41 @@ from reviewbot.syntax.locks.package import Package
 
 _COMMENT = re.compile(r"^#.*", re.MULTILINE)
 _ENTRY_START = re.compile(r"\n(?=[^\s:])")
-_FIELD = re.compile(r'\n  "?(version|resolved|resolution|integrity|checksum)"?:? +(.*)')
+_FIELD = re.compile(r'\n  "?(version|resolved|resolution|integrity|checksum|cacheKey)"?:? +(.*)')
+# yarn patches a few packages itself. The package that it patches has an entry of its own.
+_OWN_PATCH = re.compile(
+    r"(\w+)@patch:\1@npm%3A[\w.-]+#(optional!|~)?builtin<compat/\1>::version=[\w.-]+&hash=\w+"
+)
 _SHA1 = re.compile(r"(.*\.tgz)#([0-9a-f]{40})")
 
 
 def read_yarn(text: str) -> Iterator[Package]:
+    cache_key = "0"
     for entry in filter(str.strip, _ENTRY_START.split(_COMMENT.sub("", text))):
         header = entry.partition("\n")[0].rstrip()
         fields = {key: value.strip().strip("\"'") for key, value in _FIELD.findall(entry)}
         if "version" not in fields or not (header.endswith(":") or header.startswith("? ")):
             raise ValueError("expected a package")
-        if header != "__metadata:":
-            name = split_name(header.lstrip("? \"'"))[0].rstrip('":')
-            yield (_berry if "resolution" in fields else _classic)(name, fields)
+        name = split_name(header.lstrip("? \"'"))[0].rstrip('":')
+        if name == "__metadata":
+            cache_key = fields.get("cacheKey", cache_key)
+        elif "resolution" not in fields:
+            yield _classic(name, fields)
+        elif not _OWN_PATCH.fullmatch(fields["resolution"]):
+            yield _berry(name, fields, cache_key)
 
 
 def _classic(name: str, fields: dict[str, str]) -> Package:
     url, hashes = fields.get("resolved", ""), integrity_hashes(fields.get("integrity", ""))
     if fragment := _SHA1.fullmatch(url):
-        url, hashes = fragment[1], (*hashes, ("tarball", fragment[2]))
+        url, hashes = fragment[1], (*hashes, ("fragment", fragment[2]))
     return Package(name, fields["version"], tarball_source(url, name, fields["version"]), hashes)
 
 
-def _berry(name: str, fields: dict[str, str]) -> Package:
+def _berry(name: str, fields: dict[str, str], cache_key: str) -> Package:
     version, resolution = fields["version"], fields["resolution"]
     sources = () if resolution == f"{name}@npm:{version}" else (resolution,)
-    checksum = fields.get("checksum")
-    # A patched copy stands beside the plain one, with a checksum of its own.
-    of = "patched" if "@patch:" in resolution else "checksum"
-    return Package(name, version, sources, ((of, checksum),) if checksum else ())
+    # The checksum is of yarn's own archive, so it changes with the format of those.
+    prefix, _, digest = fields.get("checksum", "").rpartition("/")
+    of = "patched" if "@patch:" in resolution else f"cache format {prefix or cache_key}"
+    return Package(name, version, sources, ((of, digest),) if digest else ())
