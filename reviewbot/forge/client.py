@@ -4,9 +4,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from itertools import count
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewbot.model.errors import UserError
@@ -47,6 +47,7 @@ class Client:
         self._patience = PATIENCE_SECONDS
         self._limited_until = 0.0
         self._persisting = False
+        self._most_pages: int | None = None
 
     def persist(self, attempt: Callable[[], Result]) -> Result:
         """Repeat `attempt` as a whole while the forge is unavailable and patience lasts."""
@@ -77,7 +78,7 @@ class Client:
     def pages(self, path: str, **query: str) -> Iterator[Any]:
         """Yield every item. Pages are numbered here: behind a proxy, links name another host."""
         seen = 0
-        for page in count(1):
+        for page in islice(count(1), self._most_pages):
             asked = query | {"per_page": "100", "page": str(page)}
             headers, items = self.persist(partial(self._request, "GET", path, asked, None))
             if not isinstance(items, list):
@@ -90,6 +91,15 @@ class Client:
             )
             if not (items and more):
                 return
+
+    @contextmanager
+    def sampling(self, pages: int) -> Iterator[None]:
+        """End each list after this many pages, where the newest items are enough."""
+        self._most_pages = pages
+        try:
+            yield
+        finally:
+            self._most_pages = None
 
     def own_login(self) -> str:
         """Return the account that the token writes as."""

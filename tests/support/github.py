@@ -106,6 +106,13 @@ class FakeGitHub(Api):
         return reply
 
 
+def shorten_waits(monkeypatch):
+    """Let a client in this process give up in seconds."""
+    monkeypatch.setattr("reviewbot.forge.client.REQUEST_SECONDS", 1.0)
+    monkeypatch.setattr("reviewbot.forge.client.PATIENCE_SECONDS", 3.0)
+    monkeypatch.setattr("reviewbot.forge.client.BACKOFF_SECONDS", (0.01,) * 4)
+
+
 def error(status, message="Server Error", **headers):
     named = {name.replace("_", "-"): str(value) for name, value in headers.items()}
     return Reply(status, {"message": message}, named)

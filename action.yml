@@ -1,0 +1,135 @@
+name: reviewbot
+description: Know what an AI review of a pull request will cost, and what the reviewer never read.
+branding:
+  icon: book-open
+  color: blue
+
+inputs:
+  command:
+    description: "`plan` before the review, or `audit` after it."
+    default: plan
+  github-token:
+    description: The token that fetches the change and posts the comment and the check.
+    default: ${{ github.token }}
+  config:
+    description: The config file's path on the base branch, if not `.github/reviewbot.yml`.
+    default: ""
+  comment:
+    description: >-
+      `always`, `never`, or `attention` to post only when something needs a look. A comment that
+      is already there is then still kept up to date.
+    default: always
+  comment-key:
+    description: Gives this step a comment and a check of its own, to run reviewbot more than once.
+    default: ""
+  check:
+    description: Whether to report a status check on the head commit.
+    default: "true"
+  since:
+    description: Plan only what the pull request changed after this commit.
+    default: ""
+  history:
+    description: Whether to collect past audits from the repository's comments, for a cost range.
+    default: "false"
+  out:
+    description: >-
+      The folder for `plan.json`, `comment.md`, `briefs/` and `audit.json`. By default it is under
+      `RUNNER_TEMP`, outside the workspace.
+    default: ""
+  plan:
+    description: For `audit`, the plan to audit against, if not `plan.json` in `out`.
+    default: ""
+  records:
+    description: For `audit`, the reviewers' records or other audits, one path or glob a line.
+    default: ""
+  brief:
+    description: >-
+      For `audit` in a matrix job, the id of that job's brief. The step then only writes
+      `audit.json`, and leaves the comment, the check and the gate to the job that merges them.
+    default: ""
+
+outputs:
+  should-review:
+    description: "`true` if there is a brief and no `skip` setting applies, else `false`."
+    value: ${{ steps.reviewbot.outputs.should-review }}
+  mode:
+    description: "`shared` or `branch`."
+    value: ${{ steps.reviewbot.outputs.mode }}
+  total-tokens:
+    description: The size of the change.
+    value: ${{ steps.reviewbot.outputs.total-tokens }}
+  scale:
+    description: What each base budget is multiplied by.
+    value: ${{ steps.reviewbot.outputs.scale }}
+  budgets:
+    description: JSON that maps each reviewer to its budget.
+    value: ${{ steps.reviewbot.outputs.budgets }}
+  coverage:
+    description: >-
+      The share of the changed lines that reviewers are handed, from 0 to 1. From `audit`, the
+      share of those that they read, or empty if no record shows it.
+    value: ${{ steps.reviewbot.outputs.coverage }}
+  cost-usd:
+    description: >-
+      The cost of reading the briefs once. From `audit`, the cost of the review, or empty if no
+      record shows it.
+    value: ${{ steps.reviewbot.outputs.cost-usd }}
+  plan-file:
+    description: The path of `plan.json`.
+    value: ${{ steps.reviewbot.outputs.plan-file }}
+  briefs-dir:
+    description: The folder of briefs, each named `ID.md`.
+    value: ${{ steps.reviewbot.outputs.briefs-dir }}
+  matrix:
+    description: >-
+      JSON for `strategy.matrix`: under `include`, each brief's `id`, `reviewers`, `budget`,
+      `brief` (its path) and `max-turns`.
+    value: ${{ steps.reviewbot.outputs.matrix }}
+  brief-count:
+    description: The number of briefs.
+    value: ${{ steps.reviewbot.outputs.brief-count }}
+  brief:
+    description: The path of the first brief, for a review in one job.
+    value: ${{ steps.reviewbot.outputs.brief }}
+  brief-id:
+    description: The first brief's id.
+    value: ${{ steps.reviewbot.outputs.brief-id }}
+  max-turns:
+    description: The turn cap for the first brief.
+    value: ${{ steps.reviewbot.outputs.max-turns }}
+  audit-file:
+    description: From `audit`, the path of `audit.json`.
+    value: ${{ steps.reviewbot.outputs.audit-file }}
+
+runs:
+  using: composite
+  steps:
+    - id: reviewbot
+      name: Run reviewbot
+      shell: bash
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
+        INPUT_CHECK: ${{ inputs.check }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_HISTORY: ${{ inputs.history }}
+        INPUT_OUT: ${{ inputs.out }}
+        INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_RECORDS: ${{ inputs.records }}
+        INPUT_BRIEF: ${{ inputs.brief }}
+      run: |
+        # The workspace is the pull request's tree: no Python, module or config may come from it.
+        cd "$RUNNER_TEMP"
+        usable='import sys, venv, pip; sys.exit(sys.version_info < (3, 11))'
+        for python in /usr/bin/python3 "${RUNNER_TOOL_CACHE:-}"/Python/3.*/*/{bin/python3,python.exe} \
+            "$(command -v python3)" "$(command -v python)"; do
+          if [[ $python == /* && $python != "$GITHUB_WORKSPACE"/* ]] && "$python" -I -c "$usable" 2>/dev/null; then
+            python=$("$python" -I "$GITHUB_ACTION_PATH/requirements/install.py" "$RUNNER_TEMP")
+            exec "$python" -I "$GITHUB_ACTION_PATH/entrypoint.py"
+          fi
+        done
+        echo "::error::reviewbot needs Python 3.11 or later, with pip. Add actions/setup-python before this step."
+        exit 2

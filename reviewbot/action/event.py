@@ -1,0 +1,126 @@
+"""The workflow run, and the change that its event is about."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reviewbot.forge.client import Client, ForgeError
+from reviewbot.forge.pulls import Pull, find_pulls, get_pull, parse_pull
+from reviewbot.git.repository import is_object_id
+from reviewbot.model.change import PullRequest
+from reviewbot.model.errors import UserError
+from reviewbot.model.limits import MAX_RECORD_BYTES
+from reviewbot.model.text import decode_saved
+from reviewbot.wiring.files import read_input
+
+
+class NoChange(Exception):
+    """The event is about no one change. That fails nothing; the message says what to use."""
+
+
+@dataclass(frozen=True)
+class Workflow:
+    repository: str
+    repository_url: str
+    api_url: str
+    graphql_url: str | None
+    run_id: int
+    attempt: int
+
+    @property
+    def run_url(self) -> str | None:
+        return f"{self.repository_url}/actions/runs/{self.run_id}" if self.run_id else None
+
+
+@dataclass(frozen=True)
+class Subject:
+    head: str
+    base: str
+    base_branch: str | None = None
+    pull: PullRequest = PullRequest()  # it has no number in a merge queue
+
+
+def read_workflow() -> Workflow:
+    repository, api_url = _variable("GITHUB_REPOSITORY"), _variable("GITHUB_API_URL")
+    return Workflow(
+        repository=repository,
+        repository_url=f"{_variable('GITHUB_SERVER_URL').rstrip('/')}/{repository}",
+        api_url=api_url,
+        graphql_url=os.environ.get("GITHUB_GRAPHQL_URL") or None,
+        run_id=_number("GITHUB_RUN_ID"),
+        attempt=_number("GITHUB_RUN_ATTEMPT") or 1,
+    )
+
+
+def find_subject(workflow: Workflow, client: Client) -> Subject:
+    name = _variable("GITHUB_EVENT_NAME")
+    if name not in ("pull_request", "pull_request_target", "workflow_run", "merge_group"):
+        raise NoChange(
+            f"A `{name}` event has no change to plan. Run this step on `pull_request` or "
+            "`merge_group`, or run `reviewbot plan --base REF --head REF`."
+        )
+    path = Path(_variable("GITHUB_EVENT_PATH"))
+    text = decode_saved(read_input(path, "event", MAX_RECORD_BYTES))
+    try:
+        subject = _subject(name, json.loads(text), workflow, client)
+        if not (is_object_id(subject.head) and is_object_id(subject.base)):
+            raise TypeError("its commits are not commit ids")
+    except (AttributeError, KeyError, TypeError, json.JSONDecodeError) as error:
+        raise UserError(f"`{path}` does not hold a `{name}` event ({error!r:.80})") from None
+    return subject
+
+
+def _subject(name: str, event: Any, workflow: Workflow, client: Client) -> Subject:
+    if name == "merge_group":
+        group = event[name]
+        labels = _queued_labels(str(group.get("head_ref")), client)
+        return Subject(group["head_sha"], group["base_sha"], pull=PullRequest(labels=labels))
+    if name == "workflow_run":
+        pull = _pull_of_run(event[name], client)
+        return Subject(pull.head, pull.base, pull.base_branch, pull.details)
+    pull = now = parse_pull(event["pull_request"])
+    if workflow.attempt > 1:
+        # A re-run replays the old event, but is often meant to see a label added since.
+        with suppress(ForgeError):
+            now = get_pull(client, pull.number)
+    return Subject(pull.head, now.base, now.base_branch, now.details)
+
+
+def _queued_labels(ref: str, client: Client) -> tuple[str, ...]:
+    """Without its labels, a pull request whose gate was overridden would fail in the queue."""
+    with suppress(ForgeError):
+        if queued := re.search(r"/pr-(\d+)-[0-9a-f]+$", ref):
+            return get_pull(client, int(queued[1])).details.labels
+    return ()
+
+
+def _pull_of_run(run: Any, client: Client) -> Pull:
+    """The run's own list of pull requests is empty for a fork, and its artifacts can be forged."""
+    if run["event"] != "pull_request":
+        raise NoChange(f"The first run was for `{run['event']}`; follow a `pull_request` run.")
+    fork, commit = (run["head_repository"] or {}).get("full_name"), run["head_sha"]
+    pulls = find_pulls(client, fork, run["head_branch"], commit) if fork else []
+    if not pulls:
+        raise NoChange(f"No open pull request is at `{commit[:7]}` any more.")
+    if len(pulls) > 1:
+        numbers = " and ".join(str(pull.number) for pull in pulls)
+        raise NoChange(f"Pull requests {numbers} share a branch; give each a branch of its own.")
+    return pulls[0]
+
+
+def _variable(name: str) -> str:
+    if not (value := os.environ.get(name)):
+        raise UserError(
+            f"`{name}` is not set. Outside GitHub Actions, set the runner's variables that "
+            "docs/action.md lists, or run `reviewbot plan`."
+        )
+    return value
+
+
+def _number(name: str) -> int:
+    value = os.environ.get(name, "")
+    return int(value) if value.isdecimal() else 0

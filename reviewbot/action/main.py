@@ -1,0 +1,67 @@
+"""From the runner's variables to an exit code: 0, 1 for a gate, 2 for bad input, 3 for a bug."""
+
+import os
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+from reviewbot.action import runner
+from reviewbot.action.event import NoChange, find_subject, read_workflow
+from reviewbot.action.inputs import read_inputs
+from reviewbot.action.outputs import NOTHING_TO_REVIEW
+from reviewbot.action.publish import post_check
+from reviewbot.action.step import Step
+from reviewbot.forge.client import Client
+from reviewbot.model.errors import UserError
+from reviewbot.report.escape import markdown
+
+_MAX_MESSAGE_CHARS = 4000
+
+
+def main() -> int:
+    step = None
+    try:
+        step = _read_step()
+        code: int = import_module(f"reviewbot.action.{step.inputs.command}").run(step)
+    except NoChange as why:
+        runner.annotate("warning", str(why))
+        _conclude(f"Nothing was planned. {why}")
+        return 0
+    except UserError as error:
+        _fail(step, str(error))
+        return 2
+    except Exception as error:
+        # Left to Python, a traceback would put a pull request's text in the log unescaped.
+        for line in traceback.format_exc().split("\n"):
+            runner.log(line)
+        _fail(
+            step, f"This is a bug in reviewbot ({type(error).__name__}). Report it, with the log."
+        )
+        return 3
+    return code
+
+
+def _read_step() -> Step:
+    if (workspace := Path(os.environ.get("GITHUB_WORKSPACE", ""))).is_dir():
+        os.chdir(workspace)
+    inputs, workflow = read_inputs(), read_workflow()
+    client = Client(
+        workflow.api_url, workflow.repository, inputs.github_token, workflow.graphql_url
+    )
+    return Step(inputs, workflow, find_subject(workflow, client), client)
+
+
+def _fail(step: Step | None, message: str) -> None:
+    runner.annotate("error", message)
+    summary = _conclude(f"reviewbot could not finish: {message}")
+    if step:  # a required check that never reports would leave no hint of why
+        post_check(step, "reviewbot could not finish", summary, passed=False)
+
+
+def _conclude(message: str) -> str:
+    summary = f"{markdown(message[:_MAX_MESSAGE_CHARS])}\n"
+    with suppress(UserError):
+        runner.set_outputs(NOTHING_TO_REVIEW)
+        runner.add_summary(summary)
+    return summary

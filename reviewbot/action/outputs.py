@@ -1,0 +1,53 @@
+"""The step's outputs. action.yml describes them."""
+
+from pathlib import Path
+from typing import Any
+
+from reviewbot.model.audit import Audit
+from reviewbot.model.plan import Brief, Plan
+
+# For a step that ends with no plan, so that a later job's `if:` and `fromJSON` always have a value.
+NOTHING_TO_REVIEW = {"should-review": False, "matrix": {"include": []}, "brief-count": 0}
+
+
+def plan_outputs(plan: Plan, out: Path) -> dict[str, object]:
+    entries = [_entry(brief, out) for brief in plan.briefs]
+    first = entries[0] if entries else {}
+    return {
+        "should-review": plan.should_review,
+        "mode": plan.mode,
+        "total-tokens": plan.total_tokens,
+        "scale": plan.scale,
+        "budgets": {reviewer.name: reviewer.budget for reviewer in plan.reviewers},
+        "coverage": plan.coverage,
+        "cost-usd": _dollars(plan.cost.usd),
+        "plan-file": (out / "plan.json").as_posix(),
+        "briefs-dir": (out / "briefs").as_posix(),
+        "matrix": {"include": entries},
+        "brief-count": len(entries),
+        "brief": first.get("brief", ""),
+        "brief-id": first.get("id", ""),
+        "max-turns": first.get("max-turns", ""),
+    }
+
+
+def audit_outputs(audit: Audit, file: Path) -> dict[str, object]:
+    return {
+        "coverage": "" if audit.coverage is None else audit.coverage,
+        "cost-usd": "" if audit.cost_usd is None else _dollars(audit.cost_usd),
+        "audit-file": file.as_posix(),
+    }
+
+
+def _entry(brief: Brief, out: Path) -> dict[str, Any]:
+    return {
+        "id": brief.id,
+        "reviewers": brief.reviewers,
+        "budget": brief.budget,
+        "brief": (out / "briefs" / f"{brief.id}.md").as_posix(),
+        "max-turns": brief.max_turns,
+    }
+
+
+def _dollars(usd: float) -> str:
+    return f"{usd:.6f}"

@@ -1,0 +1,94 @@
+"""Posting the comment and the check. A forge that refuses or fails costs a warning, not the job."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from reviewbot.action import runner
+from reviewbot.action.step import Step
+from reviewbot.audit.summary import Summary, WorkflowRun, read_summary, summary_line
+from reviewbot.forge.checks import Annotation, Check, report_check
+from reviewbot.forge.client import ForgeError, Unavailable
+from reviewbot.forge.comments import keep_one_comment
+from reviewbot.forge.pulls import get_pull
+
+# From the comment that is there (its summary, and its text if any) to the one that should be.
+Revise = Callable[[Summary, str | None], tuple[Summary, str] | None]
+
+_OUTCOMES = {
+    "created": "Posted the comment",
+    "updated": "Updated the comment",
+    "unchanged": "The comment is up to date",
+}
+
+
+def post_comment(step: Step, revise: Revise, *, attention: bool) -> None:
+    number, when = step.subject.pull.number, step.inputs.comment
+    if number is None or when == "never":
+        return
+
+    def compose(previous: str | None) -> str | None:
+        # A comment that is there is kept true, even once nothing needs a look.
+        if previous is None and when == "attention" and not attention:
+            runner.log("No comment: nothing needs a look.")
+            return None
+        revised = revise(read_summary(previous), previous)
+        return revised and summary_line(revised[0]) + revised[1]
+
+    try:
+        outcome, comment = keep_one_comment(step.client, number, step.inputs.comment_key, compose)
+    except ForgeError as error:
+        _warn("The comment", error, "`pull-requests: write`", "`comment: never`")
+        return
+    if comment and outcome in _OUTCOMES:
+        runner.log(f"{_OUTCOMES[outcome]}: {comment.url}")
+
+
+def post_check(
+    step: Step, title: str, summary: str, annotations: tuple[Annotation, ...] = (), *, passed: bool
+) -> None:
+    key, kind = step.inputs.comment_key, None
+    if step.inputs.check:
+        name, url = f"reviewbot ({key})" if key else "reviewbot", step.workflow.run_url
+        try:
+            check = Check(name, step.subject.head, passed, title, summary, annotations, url)
+            kind = report_check(step.client, check)
+            runner.log(f"Reported a {kind} on {check.commit[:7]}.")
+        except ForgeError as error:
+            _warn("The check", error, "`checks: write` or `statuses: write`", "`check: false`")
+        # Only a check run holds annotations, but the log can make a few with no permission.
+        for item in () if kind == "check run" else annotations[: runner.MAX_LOG_ANNOTATIONS]:
+            place: dict[str, str | int] = {
+                "file": item.path,
+                "line": item.start,
+                "endLine": item.end,
+            }
+            runner.annotate("warning", item.message, title=item.title, **place)
+
+
+def head_has_moved(step: Step, commit: str | None) -> bool:
+    """Ask just before writing: a slow run must not replace what a newer one wrote."""
+    assert step.subject.pull.number is not None
+    try:
+        return get_pull(step.client, step.subject.pull.number).head != commit
+    except Unavailable:
+        raise
+    except ForgeError:
+        return False
+
+
+def this_run(step: Step) -> WorkflowRun:
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return WorkflowRun(step.workflow.run_id, step.workflow.attempt, now)
+
+
+def _warn(what: str, error: ForgeError, permission: str, opt_out: str) -> None:
+    advice = "Re-run the job to try again."
+    if error.status == 401:
+        advice = "Pass a valid token as `github-token`."
+    elif error.status in (403, 404) and not isinstance(error, Unavailable):
+        advice = (
+            "That is normal for a fork or Dependabot, whose token cannot write. Otherwise give "
+            f"the job {permission}, or set {opt_out}."
+        )
+    message = f"{what} could not be posted: {error}. The job summary has the result. {advice}"
+    runner.annotate("warning", message)
