@@ -1,0 +1,1 @@
+"""Set what a reviewer's record shows against its brief."""

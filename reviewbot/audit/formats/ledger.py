@@ -1,0 +1,61 @@
+"""The ledger that `reviewbot serve` keeps."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from reviewbot.audit.record import Delivery, Event, Record, Turn, get
+from reviewbot.model.audit import Usage
+from reviewbot.model.errors import UserError
+from reviewbot.model.ledger import LEDGER_SCHEMA, Entry, Finished, Served, Started
+from reviewbot.model.ranges import Ranges, merge
+from reviewbot.model.serial import from_data
+
+_ENTRIES: dict[str, type[Entry]] = {"start": Started, "read": Served, "finish": Finished}
+
+
+def recognises(event: Event) -> bool:
+    return "reviewbot_ledger" in event
+
+
+def entries(events: Iterable[Event]) -> Iterator[Entry]:
+    """Skip what a later release added, or a kill tore."""
+    for event in events:
+        if event.get("reviewbot_ledger", LEDGER_SCHEMA) != LEDGER_SCHEMA:
+            raise UserError("it is a ledger of another version; use one release in every step")
+        if kind := _ENTRIES.get(get(event, "event", str)):
+            with suppress(UserError, OverflowError):
+                entry: Entry = from_data(kind, event, "ledger")
+                if not isinstance(entry, Served) or 0 <= entry.tokens <= 2 * entry.bytes < 1e9:
+                    yield entry
+
+
+def read(events: list[Event]) -> Record:
+    """An entry is stored before its reply is sent, so even a killed meter's ledger is complete."""
+    record = Record("ledger")
+    found = list(entries(events))
+    for entry in found:
+        if isinstance(entry, Started):
+            record.brief, record.brief_sha256 = entry.brief, entry.sha256
+        elif isinstance(entry, Finished):
+            record.stop_reason = record.stop_reason or entry.stop_reason
+        else:
+            record.turns.append(_turn(entry))
+            if entry.served == "nothing" and entry.decision == "hard_cap":
+                record.stop_reason = "budget"
+    if not record.brief:
+        raise UserError("it is a ledger whose first line is damaged")
+    record.turn_count = len(record.turns)
+    seconds = found[-1].at - found[0].at
+    record.seconds = round(seconds, 3) if 0 < seconds < 1e9 else None
+    return record
+
+
+def _turn(entry: Served) -> Turn:
+    turn = Turn(Usage(input=entry.tokens), result_sizes=[entry.bytes])
+    if entry.served != "nothing":
+        old, new = (
+            merge(s for s in side if s[0] <= s[1]) for side in (entry.ranges.old, entry.ranges.new)
+        )
+        whole = entry.served in ("excerpt", "file", "outline")
+        turn.deliveries.append(Delivery(entry.path, Ranges(old, new), entry.bytes, whole=whole))
+    return turn

@@ -1,0 +1,51 @@
+"""Two audits of one brief, as one."""
+
+from dataclasses import replace
+
+from reviewbot.audit.brief import NO_RECORD
+from reviewbot.audit.spend import total
+from reviewbot.audit.totals import coverage_of
+from reviewbot.model.audit import BriefAudit, FileAudit, State, Usage
+
+_STRONGEST_FIRST: tuple[State, ...] = (
+    "read", "inferred", "partly_read", "not_read", "self_reported", "unknown",
+)  # fmt: skip
+
+
+def merge_briefs(one: BriefAudit, other: BriefAudit) -> BriefAudit:
+    """Audits that share a record are of one run, and only separate runs are added up."""
+    if not (one.records and other.records):
+        kept = one if one.records else other
+        causes = dict.fromkeys(p for p in one.problems + other.problems if p != NO_RECORD)
+        return replace(kept, problems=tuple(causes) or kept.problems)
+    if set(one.records) & set(other.records):
+        return max(one, other, key=lambda audit: (len(audit.records), audit.coverage or 0))
+    by_path = {file.path: file for file in other.files}
+    files = tuple(_merge_files(file, by_path.get(file.path, file)) for file in one.files)
+    best = max(one, other, key=lambda audit: (audit.coverage or 0, audit.turns or 0))
+    turns = total([one.turns, other.turns])
+    usage = (one.usage or Usage()) + (other.usage or Usage())
+    computed = "tokens" in (one.cost_from, other.cost_from)
+    return replace(
+        best,
+        files=files,
+        coverage=coverage_of(files),
+        turns=None if turns is None else round(turns),
+        cost_usd=total([one.cost_usd, other.cost_usd]),
+        cost_from="tokens" if computed else one.cost_from or other.cost_from,
+        usage=usage if usage.total else None,
+        seconds=total([one.seconds, other.seconds]),
+        artifacts=tuple(dict.fromkeys(one.artifacts + other.artifacts)),
+        overclaimed=tuple(sorted({*one.overclaimed, *other.overclaimed})),
+        records=tuple(sorted(one.records + other.records, key=lambda source: source.digest)),
+        problems=tuple(dict.fromkeys(one.problems + other.problems)),
+    )
+
+
+def _merge_files(one: FileAudit, other: FileAudit) -> FileAudit:
+    unread = one.unread & other.unread
+    inferred = ((one.unread | one.inferred) & (other.unread | other.inferred)) - unread
+    state = min(one.state, other.state, key=_STRONGEST_FIRST.index)
+    if one.lines and not unread:
+        state = "inferred" if inferred else "read"
+    return FileAudit(one.path, state, one.lines, one.lines - len(unread), unread, inferred)

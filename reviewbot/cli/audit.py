@@ -1,0 +1,43 @@
+"""`reviewbot audit`."""
+
+from pathlib import Path
+
+import click
+
+from reviewbot.budget.gates import any_failed
+from reviewbot.cli.options import PATH, emit, format_option
+from reviewbot.model.serial import to_json
+from reviewbot.wiring.auditing import make_audit, write_audit
+
+
+@click.command("audit")
+@click.option("--plan", "plan_path", type=PATH, required=True, metavar="FILE", help="plan.json.")
+@click.option("--brief", metavar="ID", help="Audit only this brief. [default: all of them]")
+@click.option("--out", type=PATH, metavar="DIR", help="Write audit.json and comment.md here.")
+@format_option()
+@click.argument("records", nargs=-1, type=PATH, metavar="RECORD...")
+def command(
+    plan_path: Path, brief: str | None, out: Path | None, form: str, records: tuple[Path, ...]
+) -> None:
+    """Say what the reviewers really read, and what it cost.
+
+    A RECORD is a record of Claude Code or Codex, a meter's ledger, a closing report or another
+    audit.json; or a folder or glob of them. Write ID=RECORD to say which brief it is for. If a
+    brief was the prompt, pass briefs/ID.md as a record too.
+    """
+    plan, audit = make_audit(plan_path, records, brief)
+    if out:
+        write_audit(plan, audit, out)
+    if form == "json":
+        emit(to_json(audit))
+    elif form == "markdown":
+        from reviewbot.report.audit_comment import render_audit_comment
+
+        emit(render_audit_comment(plan, audit))
+    else:
+        from reviewbot.report.audit_text import audit_blocks
+        from reviewbot.report.tables import print_blocks
+
+        print_blocks(audit_blocks(plan, audit))
+    if any_failed(audit.gates):
+        raise SystemExit(1)

@@ -1,0 +1,143 @@
+"""The audit. These records are audit.json, field for field; docs/audit.md describes them.
+
+They hold paths from the plan, numbers and our own words, and never text from a record.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reviewbot.model.plan import Gate, Note, Omission
+from reviewbot.model.ranges import Ranges
+
+AUDIT_SCHEMA = 1
+
+State = Literal["read", "partly_read", "inferred", "self_reported", "not_read", "unknown"]
+StopReason = Literal["budget", "sufficiency"]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens as a vendor bills them. The four do not overlap."""
+
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            self.output + other.output,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class FileAudit:
+    path: str
+    state: State
+    lines: int = 0  # changed lines in the brief; 0 for an outline
+    lines_read: int = 0
+    unread: Ranges = Ranges()
+    inferred: Ranges = Ranges()  # read, going only by a command's output
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """A linked artifact that was opened, at the plan's price."""
+
+    path: str
+    bytes: int
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Stall:
+    """The run got no further through its plan after `turn`, and went on spending."""
+
+    turn: int
+    turns_after: int
+    tokens_after: int | None = None
+    cost_usd_after: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    """What the run took in, for `reviewbot calibrate`."""
+
+    files: int = 0  # distinct files opened, besides the brief
+    bytes: int = 0
+    units: int = 0  # the guard's estimate
+    context_tokens: int | None = None  # how much the context really grew
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    format: str
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class BriefAudit:
+    id: str
+    stop_reason: StopReason | None
+    turns: int | None
+    cost_usd: float | None
+    files: tuple[FileAudit, ...]
+    sha256: str = ""  # the brief's
+    coverage: float | None = None  # None where no record shows what was read
+    cost_from: Literal["record", "tokens"] | None = None
+    usage: Usage | None = None
+    seconds: float | None = None
+    model: str | None = None
+    artifacts: tuple[Opened, ...] = ()
+    overclaimed: tuple[str, ...] = ()
+    stall: Stall | None = None
+    load: Load = Load()
+    records: tuple[Source, ...] = ()
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewerAudit:
+    name: str
+    lines: int
+    lines_read: int
+    coverage: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    schema: int
+    head: str | None
+    briefs: tuple[BriefAudit, ...]
+    coverage: float | None = None
+    lines: int = 0
+    lines_read: int = 0
+    cost_usd: float | None = None
+    reviewers: tuple[ReviewerAudit, ...] = ()
+    unopened: tuple[Omission, ...] = ()
+    notes: tuple[Note, ...] = ()
+    gates: tuple[Gate, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RunningTotal:
+    """What a pull request's reviews have cost so far. It is in the comment, not in audit.json."""
+
+    runs: int = 0
+    unpriced: int = 0  # of those, how many have no dollar figure
+    cost_usd: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not all(0 <= number < 1e24 for number in (self.runs, self.unpriced, self.cost_usd)):
+            raise ValueError("a total is out of range")
+
+    def __add__(self, other: "RunningTotal") -> "RunningTotal":
+        sums = (self.runs + other.runs, self.unpriced + other.unpriced)
+        return RunningTotal(*sums, round(self.cost_usd + other.cost_usd, 6))

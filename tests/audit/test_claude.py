@@ -1,0 +1,213 @@
+import json
+
+import pytest
+
+from tests.audit.records import WORKSPACE, Review, bash, call, claude, read, report, states
+from tests.support.repo import assignments
+
+FILES = ("auth.py", "cart.py", "tax.py", "README.md")
+
+
+def every(state):
+    return dict.fromkeys(FILES, state)
+
+
+def test_the_execution_file_and_the_stream_give_the_same_audit(review):
+    events = claude(review.read_brief())
+    array, stream = (review.audit(form)["briefs"][0] for form in (json.dumps(events), events))
+    assert array | {"records": []} == stream | {"records": []}
+    assert states(array) == every("read")
+    assert (array["turns"], array["cost_usd"], array["seconds"]) == (2, 0.5, 42)
+    assert array["stop_reason"] == "sufficiency"
+
+
+def test_a_reviewer_that_approves_without_reading_read_nothing(review):
+    audit = review.audit(claude())
+    assert states(audit["briefs"][0]) == every("not_read")
+    assert audit["coverage"] == 0
+    assert {item["category"] for item in audit["unopened"]} == {"not_read"}
+
+
+def test_part_of_a_brief_credits_the_lines_in_that_part(review):
+    brief = review.audit(claude(review.read_brief(last=review.line_of("34+extra_3"))))["briefs"][0]
+    assert states(brief) == every("not_read") | {"auth.py": "read", "cart.py": "partly_read"}
+    cart = next(file for file in brief["files"] if file["path"] == "cart.py")
+    assert (cart["lines"], cart["lines_read"], cart["unread"]["new"]) == (10, 4, [[35, 40]])
+
+
+def test_pages_add_up(review):
+    middle = review.line_of("34+extra_3")
+    pages = review.read_brief(first=middle + 1), review.read_brief(last=middle)
+    assert review.states(claude(*pages)) == every("read")
+
+
+def test_a_file_at_head_has_its_added_lines_but_not_the_removed_ones(review):
+    files = review.audit(claude(review.read("auth.py"), review.read("tax.py")))["briefs"][0][
+        "files"
+    ]
+    by_path = {file["path"]: (file["state"], file["unread"]) for file in files}
+    assert by_path["auth.py"] == ("partly_read", {"old": [[10, 10]], "new": []})
+    assert by_path["tax.py"] == ("read", {"old": [], "new": []})
+
+
+@pytest.mark.parametrize(
+    ("output", "state"),
+    [
+        ("     1→rate_0 = 0\n\n<system-reminder>Go on.</system-reminder>", "partly_read"),
+        ([{"type": "text", "text": assignments(20, "rate")}], "read"),
+        (assignments(5, "rate") + "... [15 lines truncated] ...\n" + "x\n" * 20, "partly_read"),
+        ("<system-reminder>The file is shorter than the offset.</system-reminder>", "not_read"),
+        ("File unchanged since last read.", "not_read"),
+        ("1\t" + "x" * 2000, "not_read"),
+        ("", "not_read"),
+    ],
+    ids=["arrows", "bare blocks", "cut", "notice", "stub", "line cut short", "empty"],
+)  # fmt: skip
+def test_only_what_came_back_counts_whatever_was_asked_for(review, output, state):
+    asked = call("Read", {"file_path": f"{WORKSPACE}/tax.py"}, output)
+    assert review.states(claude(asked))["tax.py"] == state
+
+
+def test_a_failed_read_a_grep_hit_and_an_unanswered_call_are_no_reads(review):
+    use, answer = review.read("tax.py")
+    hits = call("Grep", {"pattern": "rate", "path": "tax.py"}, answer["content"])
+    events = claude((use, answer | {"is_error": True}), hits, review.read_brief())
+    del events[-3]
+    assert review.states(events) == every("not_read")
+
+
+def test_a_file_of_the_same_name_in_another_folder_is_another_file(review):
+    events = claude(read("vendor/tax.py", review.files["tax.py"]))
+    assert review.states(events)["tax.py"] == "not_read"
+    del events[0]["cwd"]
+    assert review.states(events)["tax.py"] == "not_read"
+
+
+@pytest.mark.parametrize(
+    ("cwd", "path"),
+    [("", "/srv/x/tax.py"), ("/srv/x/docs", "/srv/x/tax.py"), ("D:\\a", "D:\\a\\tax.py")],
+)
+def test_the_checkout_is_found_wherever_it_was(review, cwd, path):
+    use, answer = review.read("tax.py")
+    events = claude((use | {"input": {"file_path": path}}, answer))
+    events[0]["cwd"] = cwd
+    assert review.states(events)["tax.py"] == "read"
+
+
+def test_a_brief_is_known_under_another_name(review):
+    assert review.states(claude(read("REVIEW.txt", review.brief()))) == every("read")
+
+
+def test_the_brief_of_another_commit_earns_nothing(review):
+    older = "\n".join(line + "?" for line in review.brief().split("\n"))
+    brief = review.audit(claude(read(".reviewbot/briefs/shared.md", older)))["briefs"][0]
+    assert states(brief) == every("not_read")
+    assert brief["problems"] == ["the brief that was read is not this plan's"]
+
+
+def test_without_the_briefs_line_numbers_are_enough(review):
+    record = review.save(claude(review.read_brief(last=review.line_of("### `cart.py`"))))
+    moved = review.save(review.plan_path.read_bytes(), "elsewhere/plan.json")
+    audit = review.audit(record, options=("--plan", moved))
+    assert states(audit["briefs"][0]) == every("not_read") | {"auth.py": "read"}
+
+
+def test_a_brief_that_the_record_shows_as_the_prompt_is_read_whole(review):
+    events = claude()
+    events.insert(1, {"type": "user", "message": {"content": "Be brief.\n" + review.brief()}})
+    assert review.states(events) == every("read")
+
+
+def test_a_brief_among_the_records_says_that_it_was_the_prompt(review):
+    assert review.states(claude(), review.brief()) == every("read")
+    assert review.states(review.brief()) == every("unknown")
+
+
+def test_a_prompt_too_small_to_have_held_the_brief_is_not_believed(review):
+    events = claude()
+    events[1]["message"]["usage"] = {"input_tokens": 20}
+    assert review.states(events, review.brief()) == every("not_read")
+
+
+def test_a_diff_delivers_both_sides(review):
+    diff = review.repo.git("diff", "main", "topic")
+    assert review.states(claude(bash("gh pr diff 7", diff))) == every("inferred")
+    tool = call("mcp__github__get_pull_request_diff", {}, diff)
+    assert review.states(claude(tool)) == every("inferred")
+
+
+def test_output_set_aside_for_its_size_counts_only_once_it_is_read(review):
+    diff = review.repo.git("diff", "main", "topic")
+    preview = diff[: diff.index("diff --git a/auth.py")]
+    saved = f"Output too large.\n\nPreview (first 2KB):\n{preview}d\n..."
+    first = bash("git diff main", f"<persisted-output>\n{saved}\n</persisted-output>")
+    assert review.states(claude(first)) == every("not_read") | {"README.md": "inferred"}
+    lines = diff.count("\n") - 5
+    pages = (
+        read("../tool-results/a.txt", diff, last=lines),
+        read("../tool-results/a.txt", diff, lines + 1),
+    )
+    assert review.states(claude(first, *pages)) == every("inferred")
+
+
+def test_usage_counts_once_a_message_and_the_results_total_wins(review):
+    assert review.audit(claude(review.read_brief()))["briefs"][0]["usage"] == {
+        "input": 3800, "cache_read": 16_000, "cache_write": 0, "output": 200,
+    }  # fmt: skip
+    billed = {"claude-opus-4-1": {"inputTokens": 7, "outputTokens": 900}}
+    brief = review.audit(claude(modelUsage=billed))["briefs"][0]
+    assert (brief["model"], brief["usage"]["output"]) == ("claude-opus-4-1", 900)
+
+
+def test_a_killed_run_keeps_its_reads_and_is_priced_from_its_tokens(review):
+    brief = review.audit(claude(review.read("tax.py"))[:-2])["briefs"][0]
+    assert states(brief) == every("unknown") | {"tax.py": "read"}
+    assert brief["cost_from"] == "tokens"
+    assert brief["cost_usd"] == pytest.approx((1900 * 3 + 8000 * 0.3 + 100 * 15) / 1e6)
+
+
+def test_how_the_run_ended(review):
+    def ending(**result):
+        brief = review.audit(claude(**result))["briefs"][0]
+        return brief["stop_reason"], brief["problems"]
+
+    assert ending(subtype="error_max_turns", is_error=True, says=report()) == ("budget", [])
+    assert ending(says=report(stop_reason="budget")) == ("budget", [])
+    assert ending(is_error=True) == (None, ["the run ended with an error"])
+
+
+def test_the_result_alone_gives_the_cost_but_not_the_reading(review):
+    brief = review.audit(json.dumps(claude(review.read_brief())[-1]))["briefs"][0]
+    assert (states(brief), brief["cost_usd"]) == (every("unknown"), 0.5)
+
+
+def test_linked_artifacts_are_priced_once_however_often_they_are_opened(review):
+    brief = review.audit(claude(*[review.read("docs/guide.md")] * 2))["briefs"][0]
+    linked = review.plan["links"]["artifacts"][0]
+    assert brief["artifacts"] == [{key: linked[key] for key in ("path", "bytes", "tokens")}]
+
+
+def test_an_outline_is_read_in_the_brief_or_by_opening_the_file(repo, tmp_path):
+    config = "isolation: branch\n"
+    review = Review(repo, tmp_path / "out", {}, {"a.py": "def f():\n    pass\n"}, config)
+
+    def state(*calls):
+        audit = review.audit(claude(*calls), options=("--brief", "documentation-reviewer"))
+        return states(audit["briefs"][0])["a.py"]
+
+    assert state(review.read_brief(name="documentation-reviewer")) == "read"
+    assert state(review.read("a.py")) == "read"
+    assert state(review.read("a.py", last=1)) == "partly_read"
+    assert state() == "not_read"
+
+
+def test_a_stall_is_where_progress_ended_and_what_was_spent_after(review):
+    search = call("Grep", {"pattern": "x"}, "No matches")
+    stall = review.audit(claude(search, review.read("tax.py"), *[search] * 7))["briefs"][0]["stall"]
+    assert stall == {"turn": 2, "turns_after": 8, "tokens_after": 80_000, "cost_usd_after": 0.4}
+
+
+def test_neither_a_pause_nor_work_after_the_reading_is_a_stall(review):
+    searches = [call("Grep", {"pattern": "x"}, "No matches")] * 8
+    for calls in ([*searches, review.read("tax.py")], [review.read_brief(), *searches]):
+        assert review.audit(claude(*calls))["briefs"][0]["stall"] is None

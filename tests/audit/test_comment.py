@@ -1,0 +1,109 @@
+import re
+
+import cmarkgfm
+
+from tests.audit.records import Review, bash, call, claude, read, report
+from tests.support.repo import assignments
+
+EXPECTED = r"""
+⚠️ **The review read 17% of the planned lines (2 files not read, 1 file partly read), for \$0.50**
+
+| Brief | Lines read | Turns | Tokens (brief) | Cost (floor) | Time | Stopped |
+|---|--:|--:|--:|--:|--:|---|
+| shared | 6 of 35 | 8 of 18 | 80,000 (…) | \$0.50 (…) | 42 s | had enough |
+
+⚠️ `shared` says that it opened `tax.py`, which its record does not show.
+
+⚠️ `shared` stalled after turn 1, and then spent 7 more turns, 70,000 tokens, about \$0.44.
+
+<details open><summary>Never read: 3 files, in whole or part</summary>
+
+| File | State | Lines | Which |
+|---|---|--:|---|
+| `cart.py` | partly read | 6 | added 35-40 |
+| `tax.py` | not read | 20 | added 1-20 |
+| `README.md` | not read | 3 | added 1-3 |
+
+</details>
+
+<details><summary>By reviewer</summary>
+
+| Reviewer | Lines read |
+|---|--:|
+| security-reviewer | 6 of 32 |
+| code-quality-reviewer | 6 of 32 |
+| documentation-reviewer | 0 of 3 |
+| user-persona-reviewer | 6 of 35 |
+
+</details>
+
+<details><summary>Linked artifacts opened: 1 of 1, 7 tokens</summary>
+
+| Artifact | Size | Tokens |
+|---|--:|--:|
+| `docs/guide.md` | 22 B | 7 |
+
+</details>
+"""
+
+
+def section(comment):
+    return comment[: comment.index("**Plan.")].rpartition("\n")[0]
+
+
+def test_the_comment_leads_with_the_audit(review):
+    search = call("Grep", {"pattern": "x"}, "No matches")
+    record = claude(
+        review.read_brief(last=review.line_of("34+extra_3")),
+        review.read("docs/guide.md"),
+        *[search] * 5,
+        says=report(["tax.py"]),
+    )
+    # The brief's own size and price depend on its wording.
+    shown = re.sub(r" \((?:[\d,]+|\\\$[\d.]+)\) \|", " (…) |", section(review.comment(record)))
+    assert shown.strip() == EXPECTED.strip()
+
+
+def test_a_full_reading_is_a_quiet_comment(review):
+    shown = section(review.comment(claude(review.read_brief())))
+    assert shown.startswith("✅ **The review read all of its plan (4 files), for \\$0.50**")
+    assert "⚠️" not in shown and "Never read" not in shown
+
+
+def test_no_record_is_never_called_read_or_unread(review):
+    shown = section(review.comment(""))
+    assert shown.startswith("⚠️ **Unknown what was read: no usable record**")
+    assert "it is empty" in shown and "not read" not in shown
+
+
+def test_nothing_of_a_record_is_posted_or_stored(review, tmp_path):
+    mark = "hunter2 hunter2"
+    record = claude(
+        read(f"{mark}.env", mark),
+        bash(f"echo {mark}", mark),
+        says=report([mark], [mark], mark, mark),
+        subtype=f"error_{mark}",
+        modelUsage={mark: {"inputTokens": 5}},
+    )
+    result = review.run(record, mark, f'{{"{mark}', options=("--out", tmp_path))
+    written = [file.read_text() for file in sorted(tmp_path.iterdir())]
+    assert len(written) == 2 and "hunter2" not in "".join([*written, result.stdout])
+
+
+def test_a_files_name_stays_text(repo, tmp_path):
+    names = ["a|b.py", "@octocat #1.py", "`<img src=x>`.py", "x\n::error::y.py", "\udcff##[z].py"]
+    review = Review(repo, tmp_path / "out", {"keep": ""}, dict.fromkeys(names, "x = 1\n"))
+    record = claude(says=report(names))
+    html = cmarkgfm.github_flavored_markdown_to_html(section(review.comment(record)))
+    assert html.count("<td>not read</td>") == len(names)
+    outside_code = re.sub(r"<code>.*?</code>", "", html)
+    assert not re.search("@octocat|#1|<img", outside_code)
+    assert not re.search(r"^\s*::|##\[", review.run(record).stdout, re.MULTILINE)
+
+
+def test_a_long_list_is_cut_to_fit_and_says_so(repo, tmp_path):
+    files = {f"{'folder/' * 20}file_{n}.py": assignments(1) for n in range(400)}
+    config = "reviewers: {code-quality-reviewer: {base: 90000}}\n"
+    comment = Review(repo, tmp_path / "out", {}, files, config).comment(claude())
+    assert len(comment.encode()) <= 56_000
+    assert "did not fit; audit.json has them all" in comment
