@@ -1,6 +1,8 @@
 """How often links raise a warning, and what pricing them takes, over a repository's history.
 
-Usage: python benchmarks/links_history.py REPO [COMMITS]
+Usage: python benchmarks/links_history.py REPO URL [COMMITS]
+
+URL is the repository's own, such as https://github.com/OWNER/NAME, so that links to it count.
 """
 
 import subprocess
@@ -15,12 +17,13 @@ from reviewbot.links.files import spread
 from reviewbot.wiring.inputs import Request, open_inputs
 
 
-def main(repo: str, count: str = "150") -> None:
+def main(repo: str, url: str, count: str = "150") -> None:
     listing = ["git", "-C", repo, "rev-list", "--first-parent", "-n", count, "HEAD"]
     commits = subprocess.check_output(listing, text=True).split()
     warned, over, milliseconds = 0, 0, []
     for commit in commits:
-        with open_inputs(Request(Path(repo), Revisions(f"{commit}^", commit))) as inputs:
+        request = Request(Path(repo), Revisions(f"{commit}^", commit), repository_url=url)
+        with open_inputs(request) as inputs:
             change, settings = inputs.change, inputs.settings
             sources = [file for file in change.files if judge(file, settings, {}).readable]
             start = time.perf_counter()

@@ -13,6 +13,7 @@ _VIEW = r"(?:blob|tree|raw|blame|edit)/(?:refs/(?:heads|tags)/)?"
 _CLIMB_TO_VIEW = re.compile(rf"(?:\.\./)+{_VIEW}")
 _MOVING_REFS = ("HEAD", "main", "master", "trunk")
 _MOST_SLASHES_IN_A_REF = 3
+_LONGEST_TARGET = 4096  # no path is longer
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,21 +25,25 @@ class Address:
 
 
 def address_of(link: Link, repository_url: str | None) -> Address | None:
-    """Return None for a link that is external, or that a template fills in."""
+    """Return None for a link that is external."""
+    if len(link.target) > _LONGEST_TARGET or link.target.startswith("~/"):
+        return None
     if link.form == "wiki":
         name, _, heading = link.target.partition("#")
         return Address((name.strip(),), "" if heading.startswith("^") else heading.strip())
-    if _TEMPLATED.search(link.target) or link.target.startswith("~/"):
-        return None
     if link.form != "url" and not _SCHEME.match(link.target):
-        name, _, anchor = link.target.partition("#" if link.form == "mention" else "\n")
-        return Address((name,), anchor or link.part)
+        return Address((link.target,), link.part)
     rest, _, anchor = link.target.partition("#")
     path, anchor = rest.partition("?")[0], unquote(anchor.partition(":~:")[0])
+    anchor = "" if is_templated(anchor) else anchor
     decoded = unquote(path, errors="surrogateescape")
     if not _SCHEME.match(path):
         return Address(tuple(dict.fromkeys((decoded, path))), anchor)
     return _at_a_ref(_after_own_url(decoded, repository_url), anchor)
+
+
+def is_templated(target: str) -> bool:
+    return _TEMPLATED.search(target) is not None
 
 
 def climbing_address(address: Address) -> Address | None:

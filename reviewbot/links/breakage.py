@@ -1,12 +1,14 @@
 """Which unresolved links are this change's doing."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from reviewbot.links.bystanders import bystanders
 from reviewbot.links.documents import Link
+from reviewbot.links.doubts import doubt_about_source
 from reviewbot.links.pricing import unresolved
 from reviewbot.links.resolve import Hop, Outgoing, Resolver
-from reviewbot.model.change import Change
+from reviewbot.model.change import Change, FileDiff
 from reviewbot.model.links import Unresolved
 from reviewbot.settings import Settings
 
@@ -15,47 +17,51 @@ def unresolved_links(
     change: Change, outgoing: Mapping[str, Outgoing], head: Resolver, settings: Settings
 ) -> list[Unresolved]:
     """Return those of the changed files, and those that the change broke in other documents."""
+    assert change.trees is not None
     files = {file.path: file for file in change.files}
-    kept = {p: o for p, o in outgoing.items() if p not in files or files[p].status != "deleted"}
     others = head.follow_links(bystanders(change.files, outgoing, head, settings))
     failing = {
         source: hops
-        for source, found in (kept | others).items()
+        for source, found in {**outgoing, **others}.items()
         if (hops := [hop for hop in found.hops if hop.problem])
+        and not (source in files and files[source].status == "deleted")
     }
-    worked = _worked_before(change, failing, head, settings)
-    found = []
+    old_paths = {s: (files[s].old_path or s) if s in files else s for s in failing}
+    old_links = {s: _old_links(s, files.get(s), hops, head) for s, hops in failing.items()}
+    before: Mapping[str, Outgoing] = {}
+    if asked := {old_paths[source]: links for source, links in old_links.items() if links}:
+        before = Resolver(change.trees.base, settings, change.repository_url).follow_links(asked)
+    found: list[Unresolved] = []
     for source, hops in failing.items():
-        for hop in hops:
-            before = worked.get((source, hop.target))
-            is_new = before is None and source in kept and not hop.doubt
-            if source in kept or before:
-                found.append(unresolved(source, hop, introduced=bool(before or is_new)))
+        old = before.get(old_paths[source], Outgoing())
+        judged = _judged(source, files.get(source), hops, old_links[source], old)
+        found += (link for link in judged if link.introduced or source in outgoing)
     return sorted(found, key=lambda link: (not link.introduced, link.source, link.line))
 
 
-def _worked_before(
-    change: Change, failing: Mapping[str, Sequence[Hop]], head: Resolver, settings: Settings
-) -> dict[tuple[str, str], bool]:
-    """Return, for each of these links that the base already had, whether it resolved there."""
-    files = {file.path: file for file in change.files}
-    links: dict[str, list[Link]] = {}
-    old_paths = {}
-    for source, hops in failing.items():
-        file, targets = files.get(source), {hop.target for hop in hops}
-        text = head.library.texts.get(source)
-        if file and (file.added or file.removed or file.status == "added"):
-            text = file.old_text
-        if text is not None:
-            old_paths[source] = old = file.old_path or source if file else source
-            kept = [link for link in head.links_in(old, text) if link.target in targets]
-            links.setdefault(old, []).extend(kept)
-    if not any(links.values()):
-        return {}
-    assert change.trees is not None
-    before = Resolver(change.trees.base, settings, change.repository_url).follow_links(links)
-    return {
-        (source, hop.target): not hop.problem
-        for source, old in old_paths.items()
-        for hop in before[old].hops
-    }
+def _old_links(
+    source: str, file: FileDiff | None, hops: Sequence[Hop], head: Resolver
+) -> list[Link]:
+    """Return the links that the document had at the base to the targets of these hops."""
+    edited = file and (file.added or file.removed)
+    text = file.old_text if file and edited else head.library.texts.get(source)
+    targets = {hop.target for hop in hops}
+    links = head.links_in((file and file.old_path) or source, text) if text else ()
+    return [link for link in links if link.target in targets]
+
+
+def _judged(
+    source: str,
+    file: FileDiff | None,
+    hops: Sequence[Hop],
+    old_links: Sequence[Link],
+    old: Outgoing,
+) -> Iterator[Unresolved]:
+    """Editing the line of a link that was already broken does not make it this change's."""
+    worked = {hop.target for hop in old.hops if not hop.problem}
+    had = Counter(link.target for link in old_links)
+    gained = Counter(hop.target for hop in hops) - had
+    for hop in hops:
+        is_new = hop.target in gained and file and (not had[hop.target] or hop.is_changed_in(file))
+        broken = hop.target in worked or bool(is_new and not hop.doubt)
+        yield unresolved(source, hop, introduced=broken and not doubt_about_source(source))

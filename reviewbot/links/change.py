@@ -1,11 +1,10 @@
 """The link-cost report of a change."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 
 from reviewbot.links.breakage import unresolved_links
 from reviewbot.links.pricing import Pricer, Use, unpriced_languages
-from reviewbot.links.resolve import Hop, Outgoing, Resolver
+from reviewbot.links.resolve import Outgoing, Resolver
 from reviewbot.model.change import Change, FileDiff
 from reviewbot.model.links import DESCRIPTION, Artifact, LinkReport, Subtotal, Unresolved
 from reviewbot.model.plan import Note
@@ -55,21 +54,16 @@ def _texts(change: Change, sources: Sequence[FileDiff], head: Resolver) -> dict[
 
 
 def _uses(outgoing: Mapping[str, Outgoing], sources: Sequence[FileDiff]) -> dict[str, list[Use]]:
+    """The description, which is no file, is all new."""
     files = {file.path: file for file in sources}
     return {
-        path: [Use(path, hop, _is_changed(hop, files.get(path))) for hop in found.hops]
+        path: [
+            Use(path, hop, path not in files or hop.is_changed_in(files[path]))
+            for hop in found.hops
+        ]
         for path, found in outgoing.items()
         if found.hops or found.external
     }
-
-
-def _is_changed(hop: Hop, file: FileDiff | None) -> bool:
-    """The description, which has no file, is all new."""
-    if file is None or file.status == "deleted":
-        return True
-    spans = file.changed.new
-    places = ((line, bisect_right(spans, line, key=lambda span: span[0])) for line in hop.lines)
-    return any(after and line <= spans[after - 1][1] for line, after in places)
 
 
 def _subtotal(artifacts: Sequence[Artifact]) -> Subtotal:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from reviewbot.links.address import Address, address_of, climbing_address
+from reviewbot.links.address import Address, address_of, climbing_address, is_templated
 from reviewbot.links.documents import PAGE_ENDINGS, Link
 from reviewbot.links.sites import Sites
 from reviewbot.model.links import DESCRIPTION
@@ -46,7 +46,8 @@ class Locator:
         place = self._place(source, link, address)
         if place.problem and (climbing := climbing_address(address)):
             place = self._place(source, link, climbing)
-        return None if place.problem and self._is_elsewhere(place) else place
+        is_foreign = place.problem and (self._is_elsewhere(place) or is_templated(link.target))
+        return None if is_foreign else place
 
     def _is_elsewhere(self, place: Place) -> bool:
         in_submodule = SUBMODULE in map(self.listing.modes.get, ancestors(place.path))
@@ -54,7 +55,10 @@ class Locator:
 
     def _place(self, source: str, link: Link, address: Address) -> Place:
         stems = list(dict.fromkeys(self._stems(source, link, address)))
-        found = next(filter(None, (self._file(stem, link) for stem in stems)), None)
+        # Of `guide.md` and `guide/README.md`, a site opens the first and GitHub the second.
+        as_github = link.form == "url" and not self.sites.of(source)
+        folder_first = as_github or address.paths[0].endswith("/")
+        found = next(filter(None, (self._file(stem, link, folder_first) for stem in stems)), None)
         if found is None and link.form == "wiki":
             found = self._wiki_page(address.paths[0], source)
         real = [self.listing.real(stem) for stem in stems] if found is None else [found]
@@ -64,7 +68,7 @@ class Locator:
         if is_outside(real[0]):
             return Place(real[0], problem=OUTSIDE)
         for name in (name for stem in stems for name in _spellings(stem, link)):
-            if name.lower() in self._by_lower_case:
+            if self._by_lower_case.get(name.lower(), name) != name:
                 return Place(self._by_lower_case[name.lower()], "", WRONG_CASE, address.pinned)
         return Place(stems[0], address.anchor, MISSING, address.pinned)
 
@@ -84,12 +88,14 @@ class Locator:
                 elif site and not site.routes_are_files and not path.endswith(PAGE_ENDINGS):
                     yield join(source.rpartition(".")[0], path)  # a page is served as a folder
 
-    def _file(self, stem: str, link: Link) -> str | None:
+    def _file(self, stem: str, link: Link, folder_first: bool) -> str | None:
         if is_outside(stem):
             return None
         if self.listing.is_file(stem) and link.form != "page":
             return stem
-        return self.listing.first_file(_spellings(self.listing.real(stem), link))
+        real = self.listing.real(stem)
+        index = self.listing.first_file(_indexes(real)) if folder_first else None
+        return index or self.listing.first_file(_spellings(real, link))
 
     def _is_folder(self, path: str) -> bool:
         return self.listing.is_folder(path) or self.listing.modes.get(path) == SUBMODULE
@@ -125,10 +131,14 @@ def _spellings(stem: str, link: Link) -> Iterator[str]:
         yield from (stem, f"{stem}.txt", f"{stem}.ipynb")
     elif stem.endswith(".*"):  # Sphinx picks the image format
         yield from (stem[:-1] + ending for ending in ("svg", "png", "jpg", "gif", "pdf"))
-    folder = join(page.removesuffix("/index"), "_")[:-1]
-    yield from (folder + name + ending for name in _INDEXES for ending in PAGE_ENDINGS)
-    yield from (folder + name for name in ("README", "README.txt", "index.html"))
+    yield from _indexes(page.removesuffix("/index"))
     yield f"{stem}.html"
+
+
+def _indexes(folder: str) -> Iterator[str]:
+    prefix = f"{folder}/" if folder else ""
+    yield from (prefix + name + ending for name in _INDEXES for ending in PAGE_ENDINGS)
+    yield from (prefix + name for name in ("README", "README.txt", "index.html"))
 
 
 def _wiki_key(name: str) -> str:

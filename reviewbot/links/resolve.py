@@ -1,14 +1,17 @@
 """Follow the links and imports of some files, one hop."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from reviewbot.classify.names import suffix
 from reviewbot.links import doubts
 from reviewbot.links.documents import Link, is_document, parse_document
 from reviewbot.links.library import Library
 from reviewbot.links.locate import MISSING, Locator, Place
+from reviewbot.model.change import FileDiff
 from reviewbot.model.limits import MB
 from reviewbot.model.links import DESCRIPTION
 from reviewbot.model.ranges import Span
@@ -40,6 +43,13 @@ class Hop:
     kind: Literal["link", "import"] = "link"
     problem: str | None = None
     doubt: str | None = None
+
+    def is_changed_in(self, file: FileDiff) -> bool:
+        if file.status == "deleted":
+            return True
+        spans = file.changed.new
+        places = ((n, bisect_right(spans, n, key=lambda span: span[0])) for n in self.lines)
+        return any(after and line <= spans[after - 1][1] for line, after in places)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +124,7 @@ class Resolver:
         hop = Hop(link.target, (link.line, link.other_line or link.line), place.path)
         site = None if "://" in link.target else self._locator.sites.of(source)
         if place.problem:
-            doubt = doubts.doubt_about_path(link, place.path, site)
+            doubt = doubts.doubt_about_path(link, place.path, site, self.listing)
             return replace(
                 hop, problem=place.problem, doubt=doubts.doubt_about_source(source) or doubt
             )
@@ -145,4 +155,5 @@ def _is_only_a_name(link: Link) -> bool:
     if link.form == "wiki":
         return not re.match(r"[^\W\d][^,=\"$]*$|#|\d{4}-", link.target)
     is_path = link.target.startswith(("./", "../")) or is_document(link.target)
+    is_path = is_path or bool("/" in link.target and suffix(link.target))
     return link.form == "mention" and not is_path

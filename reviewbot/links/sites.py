@@ -11,6 +11,7 @@ _GENERATORS = (
     (r"\.vuepress|conf\.py|_sidebar\.md|(docs|mint)\.json|_quarto\.yml|\.gitbook\.yaml", ("",)),
     (r"_config\.ya?ml|(doc|docfx)\.json|myst\.yml", ("",)),
     (r"mkdocs\.ya?ml|zensical\.toml", ("docs", "doc", "src")),
+    (r"website/static", ("docs",)),
     (r"book\.toml", ("src",)),
     (r"docusaurus\.config\.\w+", ("docs", "blog", "versioned_docs", "i18n", "src/pages")),
     (r"(hugo|config)\.(toml|ya?ml)|archetypes", ("content",)),
@@ -20,7 +21,8 @@ _GENERATORS = (
     ),
 )
 _ANY_GENERATOR = re.compile("|".join(marker for marker, _ in _GENERATORS))
-_ASSET_FOLDERS = ("public", "static", ".vuepress/public")
+_MARKING_FOLDERS = (".vitepress", ".vuepress", "archetypes", "website/static")
+_ASSET_FOLDERS = ("public", "static", ".vuepress/public", "website/static")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +34,23 @@ class Site:
 class Sites:
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
+        self._by_page: dict[str, Site | None] = {}
         self._page_folders: dict[str, list[tuple[str, Site]]] = {}
 
     def of(self, path: str) -> Site | None:
         """Return the site that a document is a page of."""
-        above = ancestors(path)
-        sites = (pair for folder in above for pair in self._sites_in(folder))
-        return next((site for pages, site in sites if pages in above), None)
+        if path not in self._by_page:
+            above = ancestors(path)
+            sites = (pair for folder in above for pair in self._sites_in(folder))
+            self._by_page[path] = next((site for pages, site in sites if pages in above), None)
+        return self._by_page[path]
 
     def _sites_in(self, folder: str) -> list[tuple[str, Site]]:
         if folder not in self._page_folders:
             names = [path.rpartition("/")[2] for path in self._listing.children(folder)]
-            hidden = (".vitepress", ".vuepress", "archetypes")
-            names += [name for name in hidden if self._listing.is_folder(join(folder, name))]
+            names += [
+                name for name in _MARKING_FOLDERS if self._listing.is_folder(join(folder, name))
+            ]
             markers = list(filter(_ANY_GENERATOR.fullmatch, names))
             self._page_folders[folder] = [
                 (join(folder, pages), _site(folder, pages, ".vitepress" in markers))

@@ -5,7 +5,7 @@ import re
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\r?\n(?=[^\r\n])(?:.*\n)*?(?:\1|\.\.\.)[ \t]*\r?$", re.M
 )
-_FENCE = r"^ *(?P<fence>```+|~~~+)[^`\n]*\n(?s:.*?)(?:^ *(?P=fence)|\Z)"
+_FENCE = r"^ *+(?P<fence>```++|~~~++)[^`\n]*+\n(?s:.*?)(?:^ *(?P=fence)|\Z)"
 _MDX_COMMENT = re.compile(rf"{_FENCE}|`[^`\n]*`|(?P<comment>\{{/\*(?s:.*?)(?:\*/\}}|\Z))", re.M)
 _TAG_AT_START = re.compile(r"^(?=</?(?!pre|script|style)[A-Za-z])", re.M)
 _ADMONITION = re.compile(r"^(?:!!!|\?\?\?\+?|===) .*\n(?:(?:    .*|\t.*|[ \r]*)\n)++", re.M)

@@ -127,7 +127,8 @@ class _Reader:
                 url = text.rstrip(".,:;!?*_~'\")]")
                 yield Link(line, url if "://" in url else f"http://{url}")
             elif form == "mention":
-                yield Link(line, text.replace("\\", "").rstrip(".,:;!?"), "mention")
+                path, _, anchor = text.replace("\\", "").rstrip(".,:;!?").partition("#")
+                yield Link(line, path, "mention", part=anchor)
             elif found[form].lower() not in _NOT_PAGES:
                 yield Link(line, text.rstrip("\\").strip(), "wiki")
 

@@ -12,8 +12,8 @@ from reviewbot.syntax.imports.record import LineCounter
 _DIRECTIVE = re.compile(r"\.\. +(?:\|[^|]+\| +)?([\w:-]+?) ?::(?: +(.*))?$")
 _TARGET = re.compile(r"(?:\.\. +_(`[^`]+`|[^:]+):|__)(?: +(.*))?$")
 _INLINE = re.compile(
-    r"``[^`]++(?:`[^`]++)?``"
-    r"|(?::(?P<role>[\w:+-]{1,60}):)?`(?P<text>[^`]++)`(?P<reference>_)?"
+    r"``(?:.|\n(?!\n))+?``(?!`)"
+    r"|(?::(?P<role>[\w:+-]{1,60}):)?`(?P<text>(?:[^`\n]++|\n(?!\n))++)`(?P<reference>_)?"
     r"|(?P<url>https?://[^\s<>`]+)"
 )
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")

@@ -11,7 +11,8 @@ SUFFIXES = (".go",)
 
 # Imports come before every declaration, and hold the only strings up to there.
 _TOKEN = re.compile(
-    r'//[^\n]*|/\*.*?(?:\*/|\Z)|["`](?P<spec>[^"`\n]*)["`]|\b(?P<end>func|type|var|const)\b', re.S
+    r'//[^\n]*|/\*.*?(?:\*/|\Z)|["`](?P<spec>[^"`\n]{0,999})["`]|\b(?P<end>func|type|var|const)\b',
+    re.S,
 )
 _MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.M)
 

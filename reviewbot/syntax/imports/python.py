@@ -55,7 +55,7 @@ def resolve(texts: Mapping[str, str], listing: Listing) -> dict[str, list[Import
         for first, last, wanted in _statements(texts[path]):
             targets = {locate(parent(path), module, name): module for module, name in wanted}
             for target, module in targets.items():
-                if target:
+                if target and target != path:
                     yield Import(first, module, target, (target,), last)
 
     return {path: list(imports(path)) for path in texts}
