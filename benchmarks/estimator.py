@@ -53,7 +53,8 @@ def corpus(folders):
 def measure(texts, count):
     print("| Files | Count | Median | p95 | Bias | By lines | `len // 4` median, p95 | MB/s |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for name, group in (texts | {"all": [t for group in texts.values() for t in group]}).items():
+    everything = [text for group in texts.values() for text in group]
+    for name, group in (texts | {"all": everything}).items():
         exact = list(map(count, group))
         started = time.process_time()
         estimates = list(map(estimate.estimate_tokens, group))

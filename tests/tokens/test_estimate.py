@@ -18,7 +18,7 @@ SAMPLES = {
     "base64": base64.encodebytes(NOISE).decode(),
     "hex": NOISE.hex(),
     "chinese": "这个工具会在代码审查开始之前估算费用。它还会列出审查者没有读过的文件。\n",
-    "japanese": "このツールは、レビューを始める前に費用を見積もり、読まれなかったファイルを示します。\n",
+    "japanese": "このツールは、レビューの前に費用を見積もり、読まれなかったファイルを示します。\n",
     "korean": "이 도구는 검토를 시작하기 전에 비용을 계산하고 읽지 않은 파일을 알려 줍니다.\n",
 }
 TEXT = st.text(st.sampled_from("ab Z_1.{\t\r\n") | st.characters())
