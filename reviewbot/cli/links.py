@@ -12,8 +12,8 @@ from reviewbot.links.files import price_files, summarize
 from reviewbot.links.pricing import Pricer
 from reviewbot.links.resolve import Resolver
 from reviewbot.links.select import select
+from reviewbot.model.file_links import FileLinks
 from reviewbot.model.limits import MAX_CHANGED_TEXT_BYTES
-from reviewbot.model.links import FileLinks
 from reviewbot.model.serial import to_json
 from reviewbot.wiring.inputs import counter_for, open_snapshot
 

@@ -1,11 +1,10 @@
 """Links, in documents that a change did not edit, that may lead to what it took away."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
-from reviewbot.classify.verdict import set_aside
+from reviewbot.classify.verdict import is_withheld, set_aside
 from reviewbot.links.documents import Link, is_document, parse_document
 from reviewbot.links.documents.slugs import loosely
 from reviewbot.links.library import Library
@@ -15,39 +14,59 @@ from reviewbot.model.limits import MAX_CHANGED_TEXT_BYTES
 from reviewbot.settings import Settings
 from reviewbot.syntax.imports.listing import ancestors
 
-_MOST_NAMES = 200  # past this, looking for each costs more than parsing
+_MOST_NAMES = 200  # past this, looking for each costs more than splitting into words
+_WORD = re.compile(r"[^\W_]+")
 _FRAGMENT = re.compile(r"""#([^\s#)\]|"'<>][^\n#)\]|"'<>]*+)""")
 
 
-@dataclass(frozen=True, slots=True)
-class _Losses:
-    names: Collection[str]  # one of these stands in any link to a lost file
-    anchors: Collection[str]
+class _Names:
+    """Lower-case texts, one of which stands in any link to some files."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {name.lower() for name in names}
+        self._words = {max(_WORD.findall(name), key=len, default="") for name in self._names}
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
 
     def may_be_in(self, text: str) -> bool:
-        if len(self.names) > _MOST_NAMES:
+        plain = unquote(text).lower() if self._names else ""
+        if len(self._names) > _MOST_NAMES:
+            return not self._words.isdisjoint(_WORD.findall(plain))
+        return any(name in plain for name in self._names)
+
+
+class _Losses:
+    def __init__(self, files: Sequence[FileDiff], head: Resolver) -> None:
+        self.gone = _Names(name for file in files for name in _lost_names(file, head))
+        lost = {file.path: anchors for file in files if (anchors := _lost_anchors(file, head))}
+        self.reworded = _Names(name for path in lost for name in _names_for(path))
+        self._anchors = {loosely(anchor) for anchors in lost.values() for anchor in anchors}
+
+    def may_be_in(self, text: str) -> bool:
+        if self.gone.may_be_in(text):
             return True
-        plain = unquote(text).lower() if self.names else ""
-        fragments = _FRAGMENT.findall(text) if self.anchors else ()
-        return any(name in plain for name in self.names) or any(
-            loosely(unquote(fragment)) in self.anchors for fragment in fragments
-        )
+        fragments = _FRAGMENT.findall(text) if self.reworded.may_be_in(text) else ()
+        return any(loosely(unquote(fragment)) in self._anchors for fragment in fragments)
 
 
 def bystanders(
     files: Sequence[FileDiff], followed: Collection[str], head: Resolver, settings: Settings
 ) -> dict[str, Sequence[Link]]:
     """A document that only moved is one too, with all its links: they start from a new place."""
-    losses = _Losses(
-        {name.lower() for file in files for name in _lost_names(file, head)},
-        {loosely(anchor) for file in files for anchor in _lost_anchors(file, head)},
-    )
-    if not losses.names and not losses.anchors:
+    losses = _Losses(files, head)
+    if not losses.gone and not losses.reworded:
         return {}
     moved = {file.path for file in files if file.status == "renamed"}
     documents = filter(head.listing.is_file, filter(is_document, head.listing.modes))
     shelf = Library(head.listing.tree, settings, MAX_CHANGED_TEXT_BYTES)
-    shelf.load(path for path in documents if path not in followed)
+    # An edited document that was not followed is withheld or set aside.
+    barred = {
+        file.path
+        for file in files
+        if file.added or file.removed or is_withheld(file.old_path or file.path, "", settings)
+    }
+    shelf.load(path for path in documents if path not in followed and path not in barred)
     found: dict[str, Sequence[Link]] = {}
     for path, text in shelf.texts.items():
         if (path in moved or losses.may_be_in(text)) and not set_aside(path, text, settings, {}):
@@ -58,17 +77,20 @@ def bystanders(
 
 
 def _lost_names(file: FileDiff, head: Resolver) -> Iterator[str]:
-    if file.status not in ("deleted", "renamed"):
-        return
-    old = file.old_path or file.path
-    *folders, name = old.split("/")
+    if file.status in ("deleted", "renamed"):
+        old = file.old_path or file.path
+        yield from _names_for(old)
+        emptied = [folder for folder in ancestors(old) if not head.listing.is_folder(folder)]
+        yield from (folder.rpartition("/")[2] for folder in emptied)
+
+
+def _names_for(path: str) -> Iterator[str]:
+    *folders, name = path.split("/")
     stem = name.rpartition(".")[0] if is_document(name) else name
     # A wiki link may write a hyphen as a space.
     yield from (stem, stem.replace("-", " "), stem.replace(" ", "-"))
     if stem.lower() in ("readme", "index", "_index"):
-        yield from (*folders[-1:], "./")
-    emptied = [folder for folder in ancestors(old) if not head.listing.is_folder(folder)]
-    yield from (folder.rpartition("/")[2] for folder in emptied)
+        yield from (*folders[-1:], "./", "/#", ".#")
 
 
 def _lost_anchors(file: FileDiff, head: Resolver) -> set[str]:

@@ -6,7 +6,7 @@ from dataclasses import fields
 from reviewbot.links.pricing import Pricer, Use, unpriced_languages, unresolved
 from reviewbot.links.resolve import Outgoing, Resolver, Track
 from reviewbot.model.errors import UserError
-from reviewbot.model.links import LinkSummary, PricedFile, PricedLink, Spread
+from reviewbot.model.file_links import LinkSummary, PricedFile, PricedLink, Spread
 
 
 def price_files(

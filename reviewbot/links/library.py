@@ -62,12 +62,14 @@ class Library:
 
     def can_check(self, path: str, anchor: str) -> bool:
         """Whether `section` can tell if the anchor exists."""
-        if path not in self.texts or anchor.lower() in ("", "top", "readme"):
+        if path not in self.texts or not anchor:
             return False
         return is_document(path) or bool(_LINE_RANGE.fullmatch(anchor))
 
     def section(self, path: str, anchor: str, *, loose: bool) -> Span | None:
         """Return the lines that an anchor stands for; if `loose`, by any generator's slug rule."""
+        if not self.can_check(path, anchor):
+            return None
         if lines := _LINE_RANGE.fullmatch(anchor):
             first, last = sorted((int(lines[1]), int(lines[2] or lines[1])))
             text = self.texts[path]

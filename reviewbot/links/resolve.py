@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from reviewbot.classify.names import suffix
@@ -107,37 +107,29 @@ class Resolver:
         return Outgoing(hops, sum(place is None for _, place in pairs))
 
     def _hop(self, source: str, link: Link, place: Place) -> Hop:
-        hop = self._checked(source, link, place)
-        if route := self._route(place):
-            checkable = self.library.can_check(route.path, route.anchor)
-            section = (
-                self.library.section(route.path, route.anchor, loose=True) if checkable else None
-            )
-            # A route vouches for a target that is no file, such as a generated page.
-            problem = None if hop.problem == MISSING else hop.problem
-            return replace(
-                hop, path=route.path, files=(route.path,), section=section, problem=problem
-            )
-        return hop if self._settings.charge == "section" else replace(hop, section=None)
-
-    def _checked(self, source: str, link: Link, place: Place) -> Hop:
-        hop = Hop(link.target, (link.line, link.other_line or link.line), place.path)
         site = None if "://" in link.target else self._locator.sites.of(source)
-        if place.problem:
-            doubt = doubts.doubt_about_path(link, place.path, site, self.listing)
-            return replace(
-                hop, problem=place.problem, doubt=doubts.doubt_about_source(source) or doubt
-            )
-        hop = replace(hop, files=(place.path,) if self.listing.is_file(place.path) else ())
-        if not self.library.can_check(place.path, place.anchor):
-            return hop
         loose = bool(site) or link.form == "wiki" or place.path.endswith((".mdx", ".rst"))
         section = self.library.section(place.path, place.anchor, loose=loose)
-        if section or place.pinned:
-            return replace(hop, section=section)
-        doubt = doubts.doubt_about_anchor(place.path, self.library.texts[place.path], site)
-        return replace(
-            hop, problem=MISSING_ANCHOR, doubt=doubts.doubt_about_source(source) or doubt
+        problem, doubt = place.problem, None
+        if problem:
+            doubt = doubts.doubt_about_path(link, place.path, site, self.listing)
+        elif not section and self._needs_its_anchor(place):
+            problem = MISSING_ANCHOR
+            doubt = doubts.doubt_about_anchor(place.path, self.library.texts[place.path], site)
+        section = section if self._settings.charge == "section" else None
+        if route := self._route(place):
+            section = self.library.section(route.path, route.anchor, loose=True)
+            # A route vouches for a target that is no file, such as a generated page.
+            place, problem = route, None if problem == MISSING else problem
+        files = (place.path,) if self.listing.is_file(place.path) and not place.problem else ()
+        lines = (link.line, link.other_line or link.line)
+        doubt = problem and (doubts.doubt_about_source(source) or doubt)
+        return Hop(link.target, lines, place.path, files, section, "link", problem, doubt)
+
+    def _needs_its_anchor(self, place: Place) -> bool:
+        always_there = place.anchor.lower() in ("top", "readme")
+        return not (place.pinned or always_there) and self.library.can_check(
+            place.path, place.anchor
         )
 
     def _route(self, place: Place) -> Place | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 
 from reviewbot.model.figures import size
-from reviewbot.model.links import Artifact, FileLinks, PricedFile, PricedLink, Unresolved
+from reviewbot.model.file_links import FileLinks, PricedFile, PricedLink
+from reviewbot.model.links import Artifact, Unresolved
 from reviewbot.model.text import plural
 from reviewbot.report.chart import bar
 from reviewbot.report.escape import markdown

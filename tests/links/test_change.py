@@ -102,6 +102,12 @@ def test_what_may_well_work_is_listed_without_a_warning(repo):
     assert [note for note in plan["notes"] if note["level"] == "warning"] == []
 
 
+def test_one_broken_link_is_found_among_hundreds_of_deletions(repo):
+    pages = {f"old/page {number}x.md": str(number) for number in range(150)}
+    before = {"a.md": "[x](old/page%2077x.md)", **pages}
+    assert broken(repo, before, dict.fromkeys(pages)) == [("a.md", "old/page%2077x.md")]
+
+
 def test_many_broken_links_are_one_warning(repo):
     notes = repo.change({}, {"a.md": "[x](gone.md)\n" * 9}).plan()["notes"]
     assert [note["message"] for note in notes] == [
@@ -111,6 +117,12 @@ def test_many_broken_links_are_one_warning(repo):
 
 def test_a_withheld_document_is_not_searched_for_broken_links(repo):
     repo.change({"private.md": "[x](b.md)", "b.md": "b"}, {"b.md": None}, "withhold: [private.md]")
+    assert repo.plan()["links"]["unresolved"] == []
+
+
+def test_nor_is_one_that_the_change_moved_out_from_under_withhold(repo):
+    before = {"private.md": "[x](b.md)", "b.md": "b"}
+    repo.change(before, {"private.md": None, "d/a.md": "[x](b.md)"}, "withhold: [private.md]")
     assert repo.plan()["links"]["unresolved"] == []
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewbot.links.files import spread
-from reviewbot.model.links import Spread
+from reviewbot.model.file_links import Spread
 from tests.support.repo import json_of, run_cli
 
 FILES = {

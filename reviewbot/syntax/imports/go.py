@@ -7,8 +7,6 @@ from functools import cache
 from reviewbot.syntax.imports.listing import Listing, ancestors, join, parent
 from reviewbot.syntax.imports.record import Import, LineCounter
 
-SUFFIXES = (".go",)
-
 # Imports come before every declaration, and hold the only strings up to there.
 _TOKEN = re.compile(
     r'//[^\n]*|/\*.*?(?:\*/|\Z)|["`](?P<spec>[^"`\n]{0,999})["`]|\b(?P<end>func|type|var|const)\b',

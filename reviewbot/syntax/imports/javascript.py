@@ -7,11 +7,6 @@ from reviewbot.syntax.imports.listing import Listing
 from reviewbot.syntax.imports.node.modules import Modules
 from reviewbot.syntax.imports.record import Import, LineCounter
 
-SUFFIXES = (
-    *(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
-    *(".vue", ".svelte", ".astro"),
-)
-
 _IMPORT = r"""(?:from|import|(?:import|require)\s*+\((?:\s*+/\*[^*]*+\*/)*+)\s*+
     (?:['"](?P<spec>[^'"\n]++)['"](?!\s*+\+) | (?<=\()`(?P<plain>[^`$\n]++)`)"""
 # Comments, strings and regular expressions are matched only to be passed over.

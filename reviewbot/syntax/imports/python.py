@@ -8,8 +8,6 @@ from functools import cache
 from reviewbot.syntax.imports.listing import Listing, ancestors, join, parent
 from reviewbot.syntax.imports.record import Import, LineCounter
 
-SUFFIXES = (".py", ".pyi")
-
 # Comments and strings are matched only to be passed over.
 _TOKEN = re.compile(
     r"""\#[^\n]*
