@@ -78,10 +78,11 @@ def audit_brief(
 def _credit_prompt(credit: Credit, records: Sequence[Record], agents: list[Record]) -> list[str]:
     """Credit a brief that a record shows as its prompt, or that the user says was one."""
     brief = credit.brief
+    answered = any(record.format != "prompt" for record in records)
     for record in records:
-        if brief.id not in briefs_named(record.prompt) or not agents:
+        if brief.id not in briefs_named(record.prompt) or not answered:
             continue
-        if record.format == "prompt" and all(_too_small(agent, brief) for agent in agents):
+        if record.format == "prompt" and agents and all(_too_small(a, brief) for a in agents):
             return [_NOT_THE_PROMPT]
         length = record.prompt.partition(BRIEF_TITLE)[2].count("\n") + 1
         lines = Ranges(new=((1, min(length, brief.lines)),))
@@ -93,7 +94,7 @@ def _too_small(agent: Record, brief: Brief) -> bool:
     """Whether the first request, or failing that the whole run, cannot have held the brief."""
     first = agent.turns[0].usage.total if agent.turns else 0
     tokens = first or sum(used.total for used in agent.usage.values())
-    return tokens < brief.tokens / 2
+    return 0 < tokens < brief.tokens / 2 or not (tokens or agent.stop_reason)
 
 
 def _replay(credit: Credit, turns: Sequence[Turn]) -> list[float]:

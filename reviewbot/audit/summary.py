@@ -120,7 +120,7 @@ def run_of(plan: Plan, audited: BriefAudit, run: WorkflowRun) -> Run:
         lines_read=None if audited.coverage is None else sum(f.lines_read for f in audited.files),
         stop_reason=audited.stop_reason,
         turns=audited.turns,
-        tokens=audited.usage.total if audited.usage else None,
+        tokens=audited.billed_tokens,
         cost_usd=audited.cost_usd,
         seconds=audited.seconds and round(audited.seconds, 1),
         opened_files=audited.load.files,

@@ -102,6 +102,12 @@ class BriefAudit:
     records: tuple[Source, ...] = ()
     problems: tuple[str, ...] = ()
 
+    @property
+    def billed_tokens(self) -> int | None:
+        """A ledger alone knows only what it served, which is not what the model was billed for."""
+        formats = {source.format for source in self.records} - {"ledger", "report", "prompt"}
+        return self.usage.total if self.usage and formats else None
+
 
 @dataclass(frozen=True, slots=True)
 class ReviewerAudit:

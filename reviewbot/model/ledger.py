@@ -24,12 +24,13 @@ class Served:
     event: Literal["read"] = "read"
     at: float
     path: str
-    served: Literal["excerpt", "lines", "file", "outline", "nothing"]
-    ranges: Ranges
-    bytes: int
-    tokens: int
-    progress: float
-    decision: str
+    served: Literal["excerpt", "lines", "outline", "nothing"]
+    ranges: Ranges = Ranges()
+    whole: bool = False  # the file, or the brief's excerpt of it, is now delivered to its end
+    bytes: int = 0
+    tokens: int = 0
+    progress: float = 0.0
+    decision: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +38,7 @@ class Finished:
     event: Literal["finish"] = "finish"
     at: float
     stop_reason: StopReason
+    calls: int = 0  # of any tool, the free ones too
 
 
 Entry = Started | Served | Finished

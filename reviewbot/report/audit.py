@@ -183,15 +183,10 @@ def remarks(audit: Audit, spent: RunningTotal | None) -> Iterator[str]:
         yield f"For {plural(len(inferred), 'file')}, the reading is inferred from shell commands."
     if any(brief.cost_from == "tokens" for brief in audit.briefs):
         yield "Where a record has no dollars, they are worked out from its tokens."
-    if any(_is_unpriced(brief) for brief in audit.briefs):
+    if any(brief.billed_tokens and brief.cost_usd is None for brief in audit.briefs):
         yield "To price tokens, name the `model` in the config, or give its prices under `models`."
     if spent and spent.unpriced:
         yield f"The running total leaves out {plural(spent.unpriced, 'review')} of unknown cost."
-
-
-def _is_unpriced(brief: BriefAudit) -> bool:
-    billed = any(source.format not in ("ledger", "report", "prompt") for source in brief.records)
-    return billed and brief.usage is not None and brief.cost_usd is None
 
 
 def role_rows(audit: Audit) -> list[tuple[str, str]]:

@@ -9,7 +9,15 @@ from reviewbot.report import audit as words
 from reviewbot.report.tables import Block, Table
 
 _ROWS = 50
-_SPEND = ("Brief", ">Lines read", ">Turns", ">Tokens (brief)", ">Cost (floor)", ">Time", "Stopped")
+_SPEND = (
+    "Brief",
+    ">Lines read",
+    ">Turns",
+    ">Tokens (planned)",
+    ">Cost (planned)",
+    ">Time",
+    "Stopped",
+)
 
 
 def audit_blocks(plan: Plan, audit: Audit) -> Iterator[Block]:

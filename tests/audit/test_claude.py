@@ -120,6 +120,7 @@ def test_a_brief_that_the_record_shows_as_the_prompt_is_read_whole(review):
 
 def test_a_brief_among_the_records_says_that_it_was_the_prompt(review):
     assert review.states(claude(), review.brief()) == every("read")
+    assert review.states(report(), review.brief()) == every("read")
     assert review.states(review.brief()) == every("unknown")
 
 

@@ -8,7 +8,7 @@ from tests.support.repo import assignments
 EXPECTED = r"""
 ⚠️ **The review read 17% of the planned lines (2 files not read, 1 file partly read), for \$0.50**
 
-| Brief | Lines read | Turns | Tokens (brief) | Cost (floor) | Time | Stopped |
+| Brief | Lines read | Turns | Tokens (planned) | Cost (planned) | Time | Stopped |
 |---|--:|--:|--:|--:|--:|---|
 | shared | 6 of 35 | 8 of 18 | 80,000 (…) | \$0.50 (…) | 42 s | had enough |
 

@@ -37,7 +37,7 @@ def _read_text(text: str) -> Record | Audit:
     whole = _parse(text)
     if isinstance(whole, dict) and "briefs" in whole and "schema" in whole:
         return _read_audit(whole)
-    events, damaged = _events(text, whole)
+    events, damaged = events_in(text, whole)
     for recognises, read in _READERS:
         if any(map(recognises, events[:100])):
             record = read(events)
@@ -61,7 +61,7 @@ def _parse(text: str) -> Any:
         return None
 
 
-def _events(text: str, whole: Any) -> tuple[list[Event], int]:
+def events_in(text: str, whole: Any = None) -> tuple[list[Event], int]:
     """Return the objects of a JSON array or of JSON Lines, and the first line that is damaged."""
     if whole is not None:
         items = whole if isinstance(whole, list) else [whole]

@@ -38,24 +38,26 @@ def read(events: list[Event]) -> Record:
             record.brief, record.brief_sha256 = entry.brief, entry.sha256
         elif isinstance(entry, Finished):
             record.stop_reason = record.stop_reason or entry.stop_reason
+            record.turn_count = entry.calls + 1 if 0 < entry.calls < 1e9 else None
         else:
             record.turns.append(_turn(entry))
             if entry.served == "nothing" and entry.decision == "hard_cap":
                 record.stop_reason = "budget"
     if not record.brief:
         raise UserError("it is a ledger whose first line is damaged")
-    record.turn_count = len(record.turns)
+    record.turn_count = record.turn_count or len(record.turns)
     seconds = found[-1].at - found[0].at
     record.seconds = round(seconds, 3) if 0 < seconds < 1e9 else None
     return record
 
 
 def _turn(entry: Served) -> Turn:
-    turn = Turn(Usage(input=entry.tokens), result_sizes=[entry.bytes])
-    if entry.served != "nothing":
-        old, new = (
-            merge(s for s in side if s[0] <= s[1]) for side in (entry.ranges.old, entry.ranges.new)
-        )
-        whole = entry.served in ("excerpt", "file", "outline")
-        turn.deliveries.append(Delivery(entry.path, Ranges(old, new), entry.bytes, whole=whole))
-    return turn
+    return Turn(Usage(input=entry.tokens), deliveries(entry), [entry.bytes])
+
+
+def deliveries(entry: Served) -> list[Delivery]:
+    if entry.served in ("nothing", "outline"):
+        return []
+    sides = (entry.ranges.old, entry.ranges.new)
+    old, new = (merge(span for span in side if span[0] <= span[1]) for side in sides)
+    return [Delivery(entry.path, Ranges(old, new), entry.bytes, whole=entry.whole)]

@@ -1,0 +1,31 @@
+"""`reviewbot calibrate`."""
+
+from pathlib import Path
+
+import click
+
+from reviewbot.audit.calibration import calibrate
+from reviewbot.cli.options import PATH, emit, format_option
+from reviewbot.model.calibration import Outcome
+from reviewbot.model.errors import UserError
+from reviewbot.model.serial import to_json
+from reviewbot.report.calibration import calibration_config
+from reviewbot.wiring.history import read_history
+
+
+@click.command("calibrate")
+@click.option("--history", type=PATH, required=True, metavar="FILE", help="From `history --out`.")
+@click.option(
+    "--outcome",
+    type=click.Choice(["time", "tokens"]),
+    default="time",
+    show_default=True,
+    help="What alpha and beta are fitted to.",
+)
+@format_option("text", "json")
+def command(history: Path, outcome: Outcome, form: str) -> None:
+    """Fit the price of a file and of a byte to past reviews, and print the config to adopt."""
+    found = calibrate(read_history(history), outcome)
+    emit(to_json(found) if form == "json" else calibration_config(found))
+    if found.attention_refused:
+        raise UserError(f"alpha and beta cannot be fitted: {found.attention_refused}")

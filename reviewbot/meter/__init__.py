@@ -1,0 +1,1 @@
+"""`reviewbot serve`: an MCP server that hands a reviewer its reading, and meters it."""

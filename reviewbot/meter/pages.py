@@ -1,0 +1,78 @@
+"""What one reply can hold. Clients cut a long reply, and the ledger would then overstate."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from reviewbot.model.plan import Brief, Placement
+from reviewbot.model.ranges import Ranges, merge
+from reviewbot.model.text import FENCE, split_lines
+
+PAGE_BYTES = 30_000  # Codex shows its model 40,000 bytes of a reply
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    kind: Literal["excerpt", "lines", "outline"]
+    text: str
+    ranges: Ranges = Ranges()
+    whole: bool = False
+    note: str = ""
+
+    @property
+    def size(self) -> int:
+        return len(self.text.encode())
+
+
+def paginate(rows: Sequence[str]) -> Iterator[range]:
+    """Yield the rows of each page. A row is never split, however long it is."""
+    start = size = 0
+    for at, row in enumerate(rows):
+        length = len(row.encode())
+        if at > start and size + length > PAGE_BYTES:
+            yield range(start, at)
+            start, size = at, 0
+        size += length
+    yield range(start, len(rows))
+
+
+def split_brief(brief: Brief) -> tuple[dict[str, list[Page]], list[str]]:
+    """Return each file's excerpt in pages, and the brief's other lines."""
+    lines = [f"{line}\n" for line in split_lines(brief.text)]
+    excerpts: dict[str, list[Page]] = {}
+    taken: set[int] = set()
+    # Where a shared brief has both a file's changed lines and its outline, the lines are enough.
+    for place in sorted(brief.contents, key=lambda place: place.depth == "outline"):
+        if place.passages:
+            block = _block(lines, place)
+            taken.update(block)
+            excerpts.setdefault(place.path, list(_pages(lines, block, place)))
+    return excerpts, [line for at, line in enumerate(lines) if at not in taken]
+
+
+def _block(lines: list[str], place: Placement) -> range:
+    """Return the indexes from an excerpt's heading to the blank line after its fence."""
+    start = end = place.passages[0].at - 1
+    while start and not lines[start].startswith("### "):
+        start -= 1
+    while end < len(lines) and not lines[end].startswith(FENCE):
+        end += 1
+    return range(start, end + 2)
+
+
+def _pages(lines: list[str], block: range, place: Placement) -> Iterator[Page]:
+    heading, first = "".join(lines[block.start : block.start + 2]), block.start + 2
+    rows = lines[first : block.stop - 2]
+    held = {
+        part.at - 1 - first + n: (part.side, part.start + n)
+        for part in place.passages
+        for n in range(part.count)
+    }
+    pages = list(paginate(rows))
+    for number, page in enumerate(pages, 1):
+        shown = [held[at] for at in page if at in held]
+        old, new = (merge((n, n) for s, n in shown if s == side) for side in ("removed", "added"))
+        text = f"{heading}{''.join(rows[page.start : page.stop])}{FENCE}\n"
+        last = number == len(pages)
+        note = "" if last else f"Part {number} of {len(pages)}: open it again for the next."
+        yield Page("excerpt", text, Ranges(old, new), last, note)
