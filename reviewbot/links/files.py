@@ -6,6 +6,7 @@ from dataclasses import fields
 from reviewbot.links.pricing import Pricer, Use, unpriced_languages, unresolved
 from reviewbot.links.resolve import Outgoing, Resolver, Track
 from reviewbot.model.errors import UserError
+from reviewbot.model.figures import percentile
 from reviewbot.model.file_links import LinkSummary, PricedFile, PricedLink, Spread
 
 
@@ -36,9 +37,7 @@ def summarize(files: Sequence[PricedFile]) -> LinkSummary:
 
 
 def spread(values: Sequence[int]) -> Spread:
-    """By nearest rank, so that each figure is that of some file."""
-    ordered = sorted(values)
-    return Spread(*(ordered[(len(ordered) * percent - 1) // 100] for percent in (50, 90, 100)))
+    return Spread(percentile(values, 50), percentile(values, 90), max(values))
 
 
 def _priced(path: str, outgoing: Outgoing, resolver: Resolver, pricer: Pricer) -> PricedFile:

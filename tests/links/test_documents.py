@@ -61,6 +61,10 @@ def test_lines_count_line_feeds_whatever_comes_before():
     assert links(text) == [(6, "b.md"), (9, "c.png")]
 
 
+def test_a_lone_carriage_return_ends_a_line_of_markdown_but_is_not_counted():
+    assert links("```\r[a](no.md)\r```\r[a](b.md)\n[c](d.md)") == [(1, "b.md"), (2, "d.md")]
+
+
 def test_only_agent_files_import_with_an_at_sign():
     text = "See @docs/my_style_.md, and write to a@b.example."
     assert links(text, "sub/AGENTS.md") == [(1, "docs/my_style_.md")]

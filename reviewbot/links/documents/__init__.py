@@ -1,11 +1,16 @@
 """The links that a document makes, and the anchors that it offers."""
 
+import re
+from dataclasses import replace
+from itertools import accumulate
+
 from reviewbot.classify.names import suffix
 from reviewbot.links.documents.record import Anchor, Document, Link
 
 __all__ = ["PAGE_ENDINGS", "Anchor", "Document", "Link", "is_document", "parse_document"]
 
 PAGE_ENDINGS = (".md", ".mdx", ".markdown", ".rst")
+_LONE_RETURN = r"\r(?!\n)"
 
 
 def is_document(path: str) -> bool:
@@ -15,6 +20,8 @@ def is_document(path: str) -> bool:
 def parse_document(path: str, text: str) -> Document:
     """Anything but reStructuredText is read as Markdown."""
     text = text.removeprefix("\ufeff")
+    if re.search(_LONE_RETURN, text):
+        return _with_gits_lines(parse_document(path, re.sub(_LONE_RETURN, "\n", text)), text)
     if suffix(path) == "rst":
         from reviewbot.links.documents.rst import parse_rst
 
@@ -22,3 +29,12 @@ def parse_document(path: str, text: str) -> Document:
     from reviewbot.links.documents.markdown import parse_markdown
 
     return parse_markdown(path, text)
+
+
+def _with_gits_lines(document: Document, text: str) -> Document:
+    """A carriage return ends a line of a document, but not of a diff."""
+    ends = re.findall(f"{_LONE_RETURN}|\n", text)
+    line = [0, *accumulate((end == "\n" for end in ends), initial=1)]
+    links = (replace(x, line=line[x.line], other_line=line[x.other_line]) for x in document.links)
+    anchors = (Anchor(x.name, (line[x.lines[0]], line[x.lines[1]])) for x in document.anchors)
+    return Document(tuple(links), tuple(anchors))
