@@ -4,12 +4,15 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from reviewbot.model.errors import UserError
 
 _CHUNK = 1 << 20
+_TICKS = 10
 
 
 class GitError(UserError):
@@ -49,8 +52,12 @@ def run_git(
     stdin: bytes = b"",
     check: bool = True,
     limit: int | None = None,
+    patience: float | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run git to its end, or raise OutputTooLarge as soon as it prints more than `limit` bytes."""
+    """Run git to its end, or raise OutputTooLarge as soon as it prints more than `limit` bytes.
+
+    With `patience`, git is killed once it has said nothing on stderr for that many seconds.
+    """
     # Files, not pipes, for input and errors: with one pipe nothing can deadlock.
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
         source.write(stdin)
@@ -62,13 +69,36 @@ def run_git(
             )  # fmt: skip
         except FileNotFoundError:
             raise UserError("git is not on PATH; install git 2.31 or later") from None
-        with process:
+        watch = _killed_if_silent(process, errors.fileno(), patience) if patience else nullcontext()
+        with watch, process:
             output = _drain(process, limit)
         errors.seek(0)
         done = subprocess.CompletedProcess(args, process.returncode, output, errors.read())
     if check and done.returncode:
         raise GitError(f"git {args[0]} failed: {last_words(done.stderr)}")
     return done
+
+
+@contextmanager
+def _killed_if_silent(
+    process: subprocess.Popen[bytes], stderr: int, seconds: float
+) -> Iterator[None]:
+    def watch() -> None:
+        said, silent_ticks = 0, 0
+        while not ended.wait(seconds / _TICKS):
+            size = os.fstat(stderr).st_size
+            said, silent_ticks = size, silent_ticks + 1 if size == said else 0
+            if silent_ticks >= _TICKS:
+                process.kill()
+
+    ended = threading.Event()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()
 
 
 def _drain(process: subprocess.Popen[bytes], limit: int | None) -> bytes:

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,15 @@ from reviewbot.git.repository import config_entries
 
 _TRANSPORT_KEYS = r"^(credential|http|url|ssh)\.|^core\.(sshcommand|askpass)$"
 _TRANSPORT_VARIABLES = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_ASKPASS", "GIT_EXEC_PATH")
-_STALL_SECONDS = "20"
+_STALL_SECONDS = 20
+_STALLED = re.compile("too slow|timed out", re.IGNORECASE)
+_REFUSED = re.compile(r"Authentication|Username|not found|denied|\b40[134]\b", re.IGNORECASE)
+_FAILED = "could not fetch what this checkout lacks"
+_TRY_AGAIN = "Try again, or check out the full history."
+
+
+class Unreachable(GitError):
+    """Asking again would only mean waiting again."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ def fetch(
     # The remote exists only for this process, so no other command can fetch lazily from it.
     env = isolated_environment([
         ("http.lowSpeedLimit", "1"),
-        ("http.lowSpeedTime", _STALL_SECONDS),
+        ("http.lowSpeedTime", str(_STALL_SECONDS)),
         *transport,
         ("remote.source.url", remote.url),
         ("remote.source.promisor", "true"),
@@ -55,12 +64,18 @@ def fetch(
     ])  # fmt: skip
     env |= {k: v for k, v in os.environ.items() if k.startswith(_TRANSPORT_VARIABLES)}
     env |= {"GIT_DIR": str(store), "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
-    quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
-    args = ("fetch", *quiet, f"--filter={object_filter}", *options, "--stdin", "source")
+    plain = ("--progress", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
+    args = ("fetch", *plain, f"--filter={object_filter}", *options, "--stdin", "source")
     stdin = b"".join(os.fsencode(f"{item}\n") for item in wanted)
-    done = run_git(args, store, env, stdin=stdin, check=False)
+    done = run_git(args, store, env, stdin=stdin, check=False, patience=_STALL_SECONDS)
     if done.returncode:
-        raise GitError(
-            f"could not fetch what this checkout lacks: {last_words(done.stderr)}. "
+        cause = last_words(done.stderr)
+        if done.returncode < 0 or _STALLED.search(cause):
+            raise Unreachable(f"{_FAILED}: the remote stopped answering. {_TRY_AGAIN}")
+        refused = _REFUSED.search(cause)
+        fix = (
             "Give the token `contents: read`, or check out the full history."
+            if refused
+            else _TRY_AGAIN
         )
+        raise GitError(f"{_FAILED}: {cause.rstrip('.')}. {fix}")

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from reviewbot.git.process import GitError, isolated_environment, run_git
-from reviewbot.git.remote import Remote, fetch, transport_config
+from reviewbot.git.remote import Remote, Unreachable, fetch, transport_config
 from reviewbot.git.repository import Repository, web_url
 
 
@@ -24,6 +24,7 @@ class Store:
         self._named_remote = remote
         self._sizes: dict[str, int] = {}
         self._fetched = False
+        self._unreachable: Unreachable | None = None
 
     @cached_property
     def remote(self) -> Remote | None:
@@ -67,7 +68,13 @@ class Store:
     def fetch(self, wanted: Iterable[str], object_filter: str, *options: str) -> None:
         if not self.remote:
             raise GitError("this repository lacks objects and has no remote; use a full clone")
-        fetch(self.folder, self.remote, self._transport, wanted, object_filter, options)
+        if self._unreachable:
+            raise self._unreachable
+        try:
+            fetch(self.folder, self.remote, self._transport, wanted, object_filter, options)
+        except Unreachable as error:
+            self._unreachable = error
+            raise
         self._fetched = True
 
     @cached_property

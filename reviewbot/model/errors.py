@@ -7,8 +7,8 @@ class UserError(ValueError):
     """Bad input. The message names the cause and the fix, and is shown without a traceback."""
 
 
-def nearest(word: str, known: Iterable[str], count: int = 1) -> list[str]:
+def nearest(word: str, known: Iterable[str], count: int = 1, likeness: float = 0) -> list[str]:
     """Return the known names most like a mistyped one, best first."""
     from difflib import get_close_matches
 
-    return get_close_matches(word, sorted(known), count, cutoff=0)
+    return get_close_matches(word, sorted(known), count, cutoff=likeness)

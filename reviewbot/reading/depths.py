@@ -39,7 +39,7 @@ def outline(file: FileDiff, counter: TokenCounter) -> Rendered | None:
     lines = []
     for definition in found:
         touched = file.status != "deleted" and bool(_places_in(definition, places))
-        if touched or definition.level < 2:
+        if touched or (definition.level < 2 and definition.kind != "value"):
             signature = "  " * definition.level + definition.signature
             lines.append(numbered(definition.line, signature, "*" if touched else " "))
     return _outline(file, "outline, * marks what changed", lines, counter)

@@ -1,6 +1,9 @@
 """A plan for a terminal."""
 
+from collections.abc import Iterator
+
 from reviewbot.model.figures import dollars, percent, size
+from reviewbot.model.links import LinkReport
 from reviewbot.model.plan import Plan, Reviewer
 from reviewbot.model.text import plural
 from reviewbot.report.chart import bar
@@ -73,15 +76,32 @@ def _briefs(plan: Plan) -> None:
 
 
 def _links(plan: Plan) -> None:
-    links = plan.links
-    if not links.distinct:
-        return
-    say()
-    targets = f"{plural(links.occurrences, 'link')} to {plural(links.distinct, 'artifact')}"
-    say(f"Link cost: {targets}, {size(links.bytes)}, {tokens(links.tokens, plan)}", "bold")
-    rows = ((item.path, size(item.bytes), item.tokens) for item in links.artifacts[:_LINKS])
-    table(("Artifact", ">Size", ">Tokens"), rows)
-    _more(links.distinct, _LINKS)
+    links, remarks = plan.links, list(_link_remarks(plan.links))
+    if links.distinct or remarks:
+        say()
+    if links.distinct:
+        targets = f"{plural(links.occurrences, 'link')} to {plural(links.distinct, 'artifact')}"
+        fresh = links.on_changed_lines.tokens
+        cost = tokens(links.tokens, plan) + (f" ({fresh:,} from changed lines)" if fresh else "")
+        say(f"Link cost: {targets}, {size(links.bytes)}, {cost}", "bold")
+        rows = ((item.path, size(item.bytes), item.tokens) for item in links.artifacts[:_LINKS])
+        table(("Artifact", ">Size", ">Tokens"), rows)
+        _more(links.distinct, _LINKS)
+    for remark in remarks[:_ROWS]:
+        say(remark, "dim")
+
+
+def _link_remarks(links: LinkReport) -> Iterator[str]:
+    if not links.priced:
+        yield "Links are not priced, since a patch has no repository to look in."
+    if links.unpriced_languages:
+        yield f"Imports are not priced in {', '.join(links.unpriced_languages)} files."
+    if links.unresolved:
+        yield f"{plural(len(links.unresolved), 'link')} unresolved; `--format markdown` says why."
+    for file in links.files:
+        if file.ceiling:
+            passed, unopened = file.ceiling.passed, file.ceiling.may_stay_unopened
+            yield f"`{file.path}` is past the ceiling ({passed}): {unopened:,} may stay unopened."
 
 
 def _unopened(plan: Plan) -> None:

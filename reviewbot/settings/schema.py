@@ -1,17 +1,20 @@
 """Every setting, with its default and its meaning."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from reviewbot.model.errors import nearest
-from reviewbot.model.limits import MAX_REVIEWERS
 from reviewbot.model.plan import Kind, Risk
 from reviewbot.settings.context import ContextSettings
 from reviewbot.settings.links import LinkSettings
 from reviewbot.settings.meter import MeterSettings
 from reviewbot.settings.option import Glob, Share, option
-from reviewbot.settings.reviewers import DEFAULT_REVIEWERS, ReadingDepth, ReviewerSettings
+from reviewbot.settings.reviewers import (
+    DEFAULT_REVIEWERS,
+    ReadingDepth,
+    ReviewerSettings,
+    check_names,
+)
 
 
 @dataclass(frozen=True)
@@ -94,17 +97,7 @@ class Settings:
     templates: TemplateSettings = option(TemplateSettings(), "Your own templates.")
 
     def __post_init__(self) -> None:
-        if len(self.reviewers) > MAX_REVIEWERS:
-            raise ValueError(f"`reviewers`: over the limit of {MAX_REVIEWERS}; remove some")
-        for name in self.reviewers:
-            # A name becomes a file name, a matrix entry and part of a brief's id.
-            if name == "shared" or not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
-                raise ValueError(
-                    f"`reviewers.{name}`: a name is up to 64 letters, digits, hyphens and "
-                    "underscores, and not `shared`"
-                )
-            if re.fullmatch(r".*-\d+", name) and name.rpartition("-")[0] in self.reviewers:
-                raise ValueError(f"`reviewers.{name}`: that is another reviewer's shard; rename it")
+        check_names(self.reviewers)
         for rule in self.paths:
             if not rule.match:
                 raise ValueError("`paths`: each rule needs a `match`")

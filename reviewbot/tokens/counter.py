@@ -10,6 +10,8 @@ from reviewbot.tokens.vocabulary import VocabularyUnavailable, load_encoding
 ESTIMATE = "estimate"
 _THREADS_FROM_CHARS = 200_000
 _RUN_CHARS = 65_536
+_REMEMBER_FROM_CHARS = 200
+_MOST_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +38,25 @@ def load_counter(name: str = "cl100k_base", folder: str | None = None) -> TokenC
     if name != ESTIMATE:
         try:
             encode = load_encoding(name, folder).encode_ordinary
-            return TokenCounter(name, True, partial(_count_exactly, encode))
+            return TokenCounter(name, True, partial(_count_once, encode, {}))
         except VocabularyUnavailable as error:
             reason = str(error)
     from reviewbot.tokens.estimate import estimate_tokens
 
     return TokenCounter(ESTIMATE, False, estimate_tokens, reason)
+
+
+def _count_once(encode: Callable[[str], list[int]], known: dict[int, int], text: str) -> int:
+    """Remember counts by the text's hash: holding the texts would double a large plan's memory."""
+    if len(text) < _REMEMBER_FROM_CHARS:
+        return len(encode(text))
+    if len(known) > _MOST_REMEMBERED:
+        known.clear()
+    key = hash(text) * len(text)
+    count = known.get(key)
+    if count is None:
+        count = known[key] = _count_exactly(encode, text)
+    return count
 
 
 def _count_exactly(encode: Callable[[str], list[int]], text: str) -> int:

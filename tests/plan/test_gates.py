@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import pytest
+
+from reviewbot.model.change import PullRequest
+from reviewbot.plan.flow import Job, plan_change
+from reviewbot.tokens import load_counter
+from reviewbot.wiring.inputs import Request
+from reviewbot.wiring.planning import make_plan
+from tests.support.repo import assignments
+
+FILES = {"auth/login.py": "a = 1\n", "big.py": assignments(3000), "a.md": "[x](gone.md)\n"}
+TIGHT = "budget: {max_scale: 1}\n"
+
+
+def plan_of(repo, config, **pull):
+    repo.change({}, {"a.py": assignments(10)}, config)
+    return make_plan(Request(repo.path, pull=PullRequest(**pull)), background=False)
+
+
+def test_nothing_fails_unless_a_gate_is_set(repo):
+    result = repo.change({}, FILES, TIGHT).run("plan")
+    assert (result.exit_code, "over budget" in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("failing", "passing", "advice"),
+    [
+        ("max_tokens: 1000", "max_tokens: 1m", "Split it"),
+        ("max_cost: $0.001", "max_cost: 5", "cheaper `model`"),
+        ("min_coverage: 90%", "min_coverage: 0.1", "set `max_shards: "),
+        ("path_coverage: {'*.py': 1}", "path_coverage: {auth/: 1}", "of `*.py`"),
+        ("broken_links: true", "broken_links: false", "`gone.md` in `a.md`"),
+    ],
+)
+def test_a_failed_gate_exits_1_and_says_what_to_change(repo, failing, passing, advice):
+    result = repo.change({}, FILES, f"{TIGHT}gates:\n  {failing}").run("plan")
+    assert result.exit_code == 1
+    assert advice in next(line for line in result.stdout.split("\n") if "gate failed:" in line)
+    assert repo.comment().startswith("❌ **A gate failed.")
+
+    repo.commit("main", {".github/reviewbot.yml": f"{TIGHT}gates:\n  {passing}"})
+    assert repo.run("plan").exit_code == 0
+
+
+def test_a_label_overrides_a_gate_on_the_record(repo):
+    config = "gates: {max_tokens: 5, override_label: big-ok}"
+    (gate,) = plan_of(repo, config, labels=("Big-OK",)).gates
+    assert gate.state == "overridden"
+    assert gate.message.endswith("Overridden by the label `big-ok`.")
+
+
+def test_only_an_estimate_that_was_asked_for_can_fail_a_gate(repo):
+    asked = load_counter("estimate")
+    with repo.change({}, FILES, "gates: {max_tokens: 5}").inputs() as given:
+        states = [
+            plan_change(Job(given.change, given.settings, counter)).gates[0].state
+            for counter in (asked, replace(asked, fallback_reason="no network"))
+        ]
+    assert states == ["failed", "skipped"]
+
+
+@pytest.mark.parametrize(
+    ("config", "pull", "wanted"),
+    [
+        ("", {}, True),
+        ("", {"draft": True}, False),
+        ("skip: {drafts: false}", {"draft": True}, True),
+        ("skip: {labels: [wip]}", {"labels": ("WIP",)}, False),
+        ("skip: {authors: ['dependabot[bot]']}", {"author": "dependabot[bot]"}, False),
+        ("skip: {authors: ['dependabot[bot]']}", {"author": "dependabott"}, True),
+    ],
+)
+def test_should_review(repo, config, pull, wanted):
+    assert plan_of(repo, config, **pull).should_review is wanted

@@ -1,0 +1,90 @@
+import base64
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from tiktoken_ext import openai_public
+
+from reviewbot.model.errors import UserError
+from reviewbot.tokens import load_counter
+from tests.support.tokens import tokens
+
+# One token for each byte, so a count is a length.
+VOCABULARY = b"".join(base64.b64encode(bytes([n])) + b" %d\n" % n for n in range(256))
+load = load_counter.__wrapped__
+
+
+@pytest.fixture
+def publisher(tmp_path, monkeypatch):
+    """An encoding named `bytes`, whose vocabulary is served on loopback."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests += 1
+            if server.body is None:
+                done.wait(10)
+                return
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(server.body)
+
+    def constructor():
+        ranks = openai_public.load_tiktoken_bpe(server.url, hashlib.sha256(VOCABULARY).hexdigest())
+        return {
+            "name": "bytes",
+            "pat_str": r"\S+|\s",
+            "mergeable_ranks": ranks,
+            "special_tokens": {},
+        }
+
+    server, done = ThreadingHTTPServer(("127.0.0.1", 0), Handler), threading.Event()
+    server.url = f"http://127.0.0.1:{server.server_port}/bytes.tiktoken"
+    server.body, server.requests = VOCABULARY, 0
+    monkeypatch.setitem(openai_public.ENCODING_CONSTRUCTORS, "bytes", constructor)
+    monkeypatch.setenv("REVIEWBOT_CACHE_DIR", str(tmp_path / "cache"))
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    yield server
+    done.set()
+    server.shutdown()
+    server.server_close()
+
+
+def test_the_default_is_exact_from_a_plug_ins_copy():
+    texts = ["def f(x):\n\treturn 'é 字'  \r\n" * 5000, "<|endoftext|>", "", "word " * 40000]
+    counter = load_counter()
+    assert (counter.name, counter.exact) == ("cl100k_base", True)
+    assert counter.count_many(texts) == [tokens(text) for text in texts]
+
+
+def test_a_vocabulary_is_downloaded_once(publisher):
+    assert [load("bytes").count("four") for _ in range(2)] == [4, 4]
+    assert publisher.requests == 1
+
+
+def test_a_copy_on_the_machine_is_used_only_if_its_hash_is_right(publisher, tmp_path, monkeypatch):
+    publisher.body = b"not it"
+    (tmp_path / "bytes.tiktoken").write_bytes(VOCABULARY + b"\n")
+    assert "SHA-256" in load("bytes", str(tmp_path)).fallback_reason
+
+    (tmp_path / "bytes.tiktoken").write_bytes(VOCABULARY)
+    assert load("bytes", str(tmp_path)).exact
+
+    (tmp_path / "bytes.tiktoken").rename(
+        tmp_path / hashlib.sha1(publisher.url.encode()).hexdigest()
+    )
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    assert load("bytes").exact
+    assert publisher.requests == 1
+
+
+def test_a_publisher_that_hangs_means_an_estimate(publisher, monkeypatch):
+    monkeypatch.setattr("reviewbot.tokens.vocabulary._CONNECT_SECONDS", 0.1)
+    publisher.body = None
+    counter = load("bytes")
+    assert (counter.exact, "timed out" in counter.fallback_reason) == (False, True)
+
+
+def test_an_unknown_encoding_names_the_nearest():
+    with pytest.raises(UserError, match="Did you mean `o200k_base`"):
+        load("o200k")
