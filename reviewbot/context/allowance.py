@@ -6,6 +6,7 @@ from reviewbot.model.context import Source
 from reviewbot.settings.context import ContextSettings, Preset
 
 SOURCES: tuple[Source, ...] = get_args(Source)
+BACKGROUND_SOURCES = SOURCES[:-1]  # instructions are the brief's own text
 
 _PRESETS: dict[Preset, tuple[int, ...]] = {
     "default": (15_000, 8_000, 3_000, 2_000, 2_000),

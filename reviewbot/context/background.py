@@ -1,36 +1,139 @@
 """Gather a change's background once, then fit it to each brief."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache, partial
+from itertools import chain, zip_longest
 
-from reviewbot.classify.verdict import is_withheld
-from reviewbot.context.packing import Passage, Shelf
+from reviewbot.context import structure
+from reviewbot.context.admission import Admission
+from reviewbot.context.allowance import BACKGROUND_SOURCES
+from reviewbot.context.codebase import Codebase, scan
+from reviewbot.context.guidelines import Guidelines
+from reviewbot.context.manual import Manual, documented_names, is_manual
+from reviewbot.context.packing import Shelf
+from reviewbot.context.repomap import RepositoryMap
+from reviewbot.context.similar import Similar
+from reviewbot.context.subject import Subject, subjects_of
 from reviewbot.model.change import Change
 from reviewbot.model.context import Selection, Source
 from reviewbot.model.plan import Note
-from reviewbot.model.ranges import Spans
-from reviewbot.model.text import decode, split_lines
+from reviewbot.model.ranges import Spans, merge
+from reviewbot.model.text import plural
+from reviewbot.model.tree import SUBMODULE, SYMLINK, Tree
 from reviewbot.settings import Settings
 from reviewbot.tokens import TokenCounter
+
+_MOST_SUBJECTS = 1_000
+_SUBJECTS_A_BRIEF = 16
+_HISTORY_COMMITS = 1_000
 
 
 class Background:
     def __init__(self, change: Change, settings: Settings, counter: TokenCounter) -> None:
         assert change.trees is not None
-        self.notes: tuple[Note, ...] = ()
-        self._count = counter.count
-        found = change.trees.terms.read(["CLAUDE.md", "AGENTS.md", "CONTRIBUTING.md"])
-        self._guidelines = [
-            Passage(path, 1, tuple(split_lines(decode(data))), "Guidelines")
-            for path, data in found.items()
-            if not is_withheld(path, decode(data), settings)
-        ]
+        head, terms = change.trees.head, change.trees.terms
+        self._count = lru_cache(maxsize=4096)(counter.count)
+        self._changed = {file.path: file.changed.new for file in change.files}
+        admission = Admission(change, terms, settings, chain(head.paths(), terms.paths()))
+        paths = list(filter(admission.admits, _files(head)))
+
+        subjects = subjects_of(change.files, admission.verdicts)
+        self._subjects = subjects[:_MOST_SUBJECTS]
+        self._code = Codebase(head, paths, self._subjects, admission)
+        self._similar = Similar(self._code, terms.history(_HISTORY_COMMITS) if subjects else [])
+        self._map = RepositoryMap(paths, self._code.index.contents)
+        self._signatures = cache(partial(structure.signatures_used, code=self._code))
+
+        touched = [path for file in change.files for path in (file.path, file.old_path) if path]
+        self._guidelines = Guidelines(terms, touched, admission)
+        names = documented_names(subjects[:_SUBJECTS_A_BRIEF], self._code.index)
+        known = self._guidelines.paths.union(touched)
+        pages = [p for p in _files(terms) if is_manual(p) and p not in known] if names else []
+        found, unread = scan(terms, list(filter(admission.admits, pages)), touched, admission)
+        self._manual = Manual(found, names)
+        self._docs = cache(self._pack_docs)
+        self.notes = _notes(self._code.unsearched + unread, len(subjects))
 
     def select(
-        self, paths: Sequence[str], shown: Mapping[str, Spans], allowed: Mapping[Source, int]
+        self,
+        paths: Sequence[str],
+        shown: Mapping[str, Spans],
+        allowed: Mapping[Source, int],
+        generous: bool = False,
     ) -> Selection:
-        sources: tuple[Source, ...] = ("docs", "similar", "structure", "map")
-        shelves = [Shelf(source, allowed.get(source, 0), self._count) for source in sources]
-        for passage in self._guidelines:
-            shelves[0].add_top(passage)
-        uses = tuple(shelf.use() for shelf in shelves)
-        return Selection(tuple(shelves[0].fragments), uses, shelves[0].render(), "")
+        """`shown` has the lines that the brief holds already. If `generous`, weak ties count."""
+        docs = self._docs(allowed.get("docs", 0), generous)
+        similar, signatures, tree = (
+            Shelf(source, allowed.get(source, 0), self._count) for source in BACKGROUND_SOURCES[1:]
+        )
+
+        def taken(path: str) -> Spans:
+            own = (*shown.get(path, ()), *self._changed.get(path, ()))
+            return merge((*own, *similar.spans(path)))
+
+        subjects = self._subjects_among(paths)
+        if similar.allowed:
+            self._similar.pack(subjects, similar, taken, generous)
+        if signatures.allowed:
+            used = _in_turns(map(self._signatures, subjects))
+            structure.pack(used, signatures, taken)
+        if tree.allowed:
+            self._map.pack(paths, tree, generous)
+        shelves = (docs, similar, signatures, tree)
+        return Selection(
+            tuple(fragment for shelf in shelves for fragment in shelf.fragments()),
+            tuple(shelf.use() for shelf in shelves),
+            guidelines=docs.render(),
+            related="".join(shelf.render() for shelf in shelves[1:]),
+        )
+
+    def fill(
+        self, paths: Sequence[str], shown: Mapping[str, Spans], shares: Mapping[Source, int]
+    ) -> Selection:
+        """Use all the room: what one source leaves goes to those that had to cut."""
+        allowed = dict(shares)
+        chosen = self.select(paths, shown, allowed, generous=True)
+        for source in ("similar", "docs", "structure", "map"):
+            spare = sum(shares.values()) - chosen.tokens
+            uses = {use.source: use for use in chosen.uses}
+            if (
+                source in shares
+                and uses[source].cut
+                and spare > uses[source].allowed - uses[source].used
+            ):
+                allowed = {name: uses[name].used + spare * (name == source) for name in shares}
+                chosen = self.select(paths, shown, allowed, generous=True)
+        return chosen
+
+    def _subjects_among(self, paths: Sequence[str]) -> tuple[Subject, ...]:
+        wanted = set(paths)
+        return tuple(one for one in self._subjects if one.path in wanted)[:_SUBJECTS_A_BRIEF]
+
+    def _pack_docs(self, allowed: int, generous: bool) -> Shelf:
+        shelf = Shelf("docs", allowed, self._count)
+        if allowed:
+            self._guidelines.pack(shelf, generous)
+            self._manual.pack(shelf, generous)
+        return shelf
+
+
+def _files(tree: Tree) -> Iterable[str]:
+    return (path for path, mode in tree.paths().items() if mode not in (SYMLINK, SUBMODULE))
+
+
+def _in_turns(lists: Iterable[list[structure.Signature]]) -> Iterable[structure.Signature]:
+    return filter(None, chain.from_iterable(zip_longest(*lists)))
+
+
+def _notes(unsearched: int, subjects: int) -> tuple[Note, ...]:
+    messages = []
+    if unsearched:
+        messages.append(
+            f"The search for background was capped: it left out {plural(unsearched, 'file')}, "
+            "those farthest from the change."
+        )
+    if subjects > _MOST_SUBJECTS:
+        messages.append(
+            f"Related code was looked up for {_MOST_SUBJECTS:,} of {subjects:,} changed files."
+        )
+    return tuple(Note("note", "background_capped", message) for message in messages)

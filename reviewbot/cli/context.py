@@ -1,0 +1,81 @@
+"""`reviewbot context`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from reviewbot.cli import options
+from reviewbot.context.allowance import BACKGROUND_SOURCES, allowance, scaled
+from reviewbot.context.background import Background
+from reviewbot.git.change import Revisions
+from reviewbot.model.change import FileDiff
+from reviewbot.model.context import Selection, Source
+from reviewbot.model.errors import UserError, nearest
+from reviewbot.model.plan import Note
+from reviewbot.model.ranges import Spans, merge
+from reviewbot.report import context as report
+from reviewbot.settings.option import LARGEST
+from reviewbot.wiring.inputs import Inputs, Request, open_inputs
+
+
+@click.command("context")
+@options.repo_option
+@options.base_option
+@options.head_option
+@options.config_option
+@click.option(
+    "--budget",
+    type=click.IntRange(0, LARGEST),
+    metavar="N",
+    help="Fill this many tokens. [default: what a brief would get]",
+)
+@click.option("--only", metavar="SOURCES", help=f"Some of: {','.join(BACKGROUND_SOURCES)}.")
+@options.format_option()
+def command(
+    repo: Path,
+    base: str | None,
+    head: str | None,
+    config: Path | None,
+    budget: int | None,
+    only: str | None,
+    form: str,
+) -> None:
+    """Show the guidelines, code and structure that bear on a change, best first."""
+    sources = BACKGROUND_SOURCES if only is None else _sources(only)
+    with open_inputs(Request(repo, Revisions(base, head or "HEAD"), config_file=config)) as inputs:
+        chosen, notes = _gather(inputs, sources, budget)
+    if form == "json":
+        options.emit(report.as_json(chosen, notes, inputs.counter))
+    elif form == "markdown":
+        options.emit(report.as_markdown(chosen, notes, inputs.counter))
+    else:
+        report.print_context(chosen, notes, inputs.counter)
+
+
+def _sources(only: str) -> list[Source]:
+    names = [name.strip() for name in only.split(",")]
+    for name in names:
+        if name not in BACKGROUND_SOURCES:
+            raise UserError(
+                f"--only: there is no source `{name}`; they are {', '.join(BACKGROUND_SOURCES)}. "
+                f"Did you mean `{nearest(name, BACKGROUND_SOURCES)[0]}`?"
+            )
+    return [source for source in BACKGROUND_SOURCES if source in names]
+
+
+def _gather(
+    inputs: Inputs, sources: Sequence[Source], budget: int | None
+) -> tuple[Selection, tuple[Note, ...]]:
+    background = Background(inputs.change, inputs.settings, inputs.counter)
+    shares = {s: tokens for s, tokens in allowance(inputs.settings.context).items() if s in sources}
+    shown = {file.path: _hunk_lines(file) for file in inputs.change.files}
+    if budget is None:
+        return background.select(list(shown), shown, shares), background.notes
+    return background.fill(list(shown), shown, scaled(shares, budget)), background.notes
+
+
+def _hunk_lines(file: FileDiff) -> Spans:
+    """Whoever reads the background is taken to have the diff."""
+    rows = (row for hunk in file.hunks for row in hunk.numbered())
+    return merge((new, new) for _, new, line in rows if line[0] != "-")
