@@ -21,6 +21,8 @@ FOREIGN = (
 def run(*command: str | Path, folder: Path) -> bool:
     env = {name: value for name, value in os.environ.items() if name not in FOREIGN}
     env |= {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_ROOT_USER_ACTION": "ignore"}
+    if mirror := env.get("PIP_INDEX_URL"):
+        env.setdefault("UV_DEFAULT_INDEX", mirror)
     return subprocess.run(command, cwd=folder, env=env, stdout=sys.stderr).returncode == 0
 
 
@@ -36,6 +38,7 @@ def install_with_uv(folder: Path, python: Path) -> bool:
 
 def install_with_pip(folder: Path, python: Path) -> bool:
     """uv does not read pip's settings, so behind a mirror or a proxy only pip may get through."""
+    print("Installing with pip instead.", file=sys.stderr)
     options = ("--no-compile", "--requirement", LOCK)
     return run(*PIP, "--python", python, "install", *LOCKED, *options, folder=folder)
 
@@ -49,7 +52,7 @@ def main() -> None:
         if not (install_with_uv(folder, python) or install_with_pip(folder, python)):
             sys.exit(
                 "::error::reviewbot could not install its dependencies. Let the runner reach "
-                "PyPI, or set PIP_INDEX_URL and UV_DEFAULT_INDEX to a mirror."
+                "PyPI, or set PIP_INDEX_URL to a mirror."
             )
         finished.touch()
     print(python, end="")

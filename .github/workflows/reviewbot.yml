@@ -24,4 +24,4 @@ jobs:
         with:
           persist-credentials: false
       # The pull request's own version of the action, which is the point here.
-      - uses: ./
+      - uses: ./ # zizmor: ignore[self-repository] actionlint does not know the newer form

@@ -80,7 +80,7 @@ class Runner:
 
     def _spawn(self, env):
         command = [sys.executable, "-I", ROOT / "entrypoint.py"]
-        done = subprocess.run(command, cwd=self.workspace, env=env, capture_output=True)
+        done = subprocess.run(command, cwd=self.workspace, env=env, capture_output=True, timeout=60)
         return done.returncode, (done.stdout + done.stderr).decode()
 
     def _call(self, env):

@@ -72,7 +72,8 @@ def label(site, name):
     return (
         _record(f"{site}/labels/1", 1)
         | {"name": name, "color": "ededed", "default": False, "description": ""}
-        | _all(None, "archived_at archived_by")
+        # openapi-core takes no null for a field that is both `nullable` and `allOf`.
+        | {"archived_at": TIME, "archived_by": user(site, "maintainer")}
     )
 
 

@@ -1,0 +1,57 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.action import ROOT
+from tests.support.docs import documented_workflows
+
+# The docs name releases, and tell their readers to pin them. Our own workflows are pinned.
+DOCS_POLICY = "rules: {unpinned-uses: {config: {policies: {'*': ref-pin}}}}"
+
+
+def passes(*command, folder=ROOT):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(params=["ours", "documented"])
+def workflows(request, repo):
+    """A repository, and the workflows in it."""
+    if request.param == "ours":
+        return ROOT, sorted((ROOT / ".github/workflows").iterdir())
+    folder = repo.path / ".github/workflows"
+    folder.mkdir(parents=True)
+    (repo.path / ".github/zizmor.yml").write_text(DOCS_POLICY)
+    for name, text in documented_workflows().items():
+        (folder / f"{name}.yml").write_text(text)
+    return repo.path, sorted(folder.iterdir())
+
+
+def test_actionlint(workflows):
+    folder, files = workflows
+    passes("actionlint", *files, folder=folder)
+
+
+def test_actionlint_finds_every_input_and_output_of_the_docs_in_action_yml(repo):
+    """It checks those only for an action that it can read."""
+    shutil.copy(ROOT / "action.yml", repo.path)
+    (repo.path / ".github/workflows").mkdir(parents=True)
+    for name, text in documented_workflows().items():
+        local = text.replace("OWNER/reviewbot@REF", "./")
+        (repo.path / f".github/workflows/{name}.yml").write_text(local)
+    passes("actionlint", folder=repo.path)
+
+
+def test_zizmor(workflows):
+    folder, files = workflows
+    passes("zizmor", "--offline", "--strict-collection", *files, folder=folder)
+
+
+def test_the_schema_of_workflows(workflows):
+    passes("check-jsonschema", "--builtin-schema", "vendor.github-workflows", *workflows[1])
+
+
+def test_action_yml():
+    passes("zizmor", "--offline", "--strict-collection", "action.yml")
+    passes("check-jsonschema", "--builtin-schema", "vendor.github-actions", "action.yml")
