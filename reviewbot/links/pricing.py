@@ -14,7 +14,7 @@ from reviewbot.syntax.imports import has_imports
 from reviewbot.tokens import TokenCounter
 
 _BATCH = 100  # files counted between two steps of a progress bar
-_GUIDELINES = ("CLAUDE.md", "AGENTS.md")
+_GUIDELINES = ("CLAUDE.md", "AGENTS.md", "copilot-instructions.md")
 _WITHOUT_IMPORTS = ("sql", "html", "htm", "graphql", "gql", "j2", "jinja", "jinja2", "bat", "cmd")
 
 
