@@ -34,6 +34,10 @@ class Unavailable(ForgeError):
     """A failure that may pass. A write that failed this way may still have been stored."""
 
 
+class NoAnswer(Unavailable):
+    """The request was abandoned. It may yet be carried out, at any time."""
+
+
 class Client:
     def __init__(
         self, api_url: str, repository: str, token: str | None, graphql_url: str | None = None
@@ -156,7 +160,7 @@ class Client:
         except GithubException as error:
             failure = self._refusal(error.status, error.headers or {}, error.data)
         except TimeoutError:
-            failure = Unavailable(f"{self.api_url} did not answer within {seconds:g} s")
+            failure = NoAnswer(f"{self.api_url} did not answer within {seconds:g} s")
         except (OSError, ValueError, AttributeError) as error:
             # Only the kind is shown: the text of an error about a header holds the token.
             failure = Unavailable(f"{self.api_url} gave no usable answer ({type(error).__name__})")

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
-from reviewbot.forge.client import Client, ForgeError, Unavailable
+from reviewbot.forge.client import Client, ForgeError, NoAnswer, Unavailable
 
 MAX_COMMENT_CHARS = 65_535
 _MARKER = re.compile(r"<!-- reviewbot(?::(\S+))? -->(?:\r?\n|$)")
@@ -56,22 +55,35 @@ def keep_one_comment(
     It is given the text that is there, or None, and returns None to leave things as they are.
     A failed write may have been stored, so each retry starts by looking again.
     """
-    return client.persist(partial(_write, client, number, key, compose))
-
-
-def _write(
-    client: Client, number: int, key: str, compose: Compose
-) -> tuple[Outcome, Comment | None]:
     path = f"{client.repo_path}/issues/{number}/comments"
-    if not (ours := _own_comments(client, path, key)):
-        if (text := compose(None)) is None:
-            return "skipped", None
-        created = _stored(client.send("POST", path, {"body": marker(key) + text}))
-        client.login = created.author
-        # Another run may have found no comment either. Both then keep the older one.
-        ours = _own_comments(client, path, key)
-        if all(comment.id == created.id for comment in ours):
-            return "created", created
+    abandoned: NoAnswer | None = None
+
+    def create(text: str) -> Comment:
+        nonlocal abandoned
+        if abandoned:  # that comment may still appear after this run has ended
+            raise abandoned
+        try:
+            return _stored(client.send("POST", path, {"body": marker(key) + text}))
+        except NoAnswer as error:
+            abandoned = error
+            raise
+
+    def attempt() -> tuple[Outcome, Comment | None]:
+        if not (ours := _own_comments(client, path, key)):
+            if (text := compose(None)) is None:
+                return "skipped", None
+            created = create(text)
+            client.login = created.author
+            # Another run may have found no comment either. Both then keep the older one.
+            ours = _own_comments(client, path, key)
+            if all(comment.id == created.id for comment in ours):
+                return "created", created
+        return _revise(client, ours, compose)
+
+    return client.persist(attempt)
+
+
+def _revise(client: Client, ours: list[Comment], compose: Compose) -> tuple[Outcome, Comment]:
     kept, *twins = ours
     for twin in twins:
         _delete(client, twin)
@@ -79,7 +91,7 @@ def _write(
         return "skipped", kept
     if text.strip() == kept.text.strip():
         return "unchanged", kept
-    return "updated", _edit(client, kept, marker(key) + text)
+    return "updated", _edit(client, kept, marker(kept.key) + text)
 
 
 def _own_comments(client: Client, path: str, key: str) -> list[Comment]:

@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from tests.support.github import TOKEN
 from tests.support.repo import CONFIG
 
 FORK = "someone/widgets"
@@ -73,6 +76,16 @@ def test_workflow_run_never_guesses(repo, github, runner, event, numbers, fields
     assert (step.exit_code, step.outputs["should-review"]) == (0, "false")
     assert message in step.warnings[0]
     assert github.bodies == github.check_runs == []
+
+
+def test_another_ci_system_needs_only_a_few_variables(repo, github, runner, event):
+    base = {"sha": repo.rev("main"), "ref": "main"}
+    least = {"pull_request": {"number": 1, "head": {"sha": repo.rev("topic")}, "base": base}}
+    optional = ("OUTPUT", "RUN_ATTEMPT", "RUN_ID", "STEP_SUMMARY", "WORKSPACE")
+    env = runner.variables(least, "pull_request", {"github_token": "", "out": "out"})
+    env = {name: value for name, value in env.items() if name[7:] not in optional}
+    assert runner.spawn(os.environ | env | {"GITHUB_TOKEN": TOKEN})[0] == 0
+    assert (len(github.bodies), len(github.check_runs)) == (1, 1)
 
 
 def test_another_event_is_told_what_to_use(github, runner):

@@ -83,6 +83,13 @@ def test_a_reply_that_never_ends_is_abandoned(github, reply):
     assert github.bodies == [MARKER + "a"]
 
 
+def test_an_abandoned_post_is_not_repeated_since_it_may_be_stored_later(github):
+    github.fail("POST .*/comments", HANG)
+    with pytest.raises(ForgeError, match="did not answer"):
+        say(github, "a")
+    assert github.requests.count("POST /repos/acme/widgets/issues/1/comments") == 1
+
+
 def test_a_comment_deleted_under_us_is_written_again(github):
     say(github, "a")
     github.fail("PATCH .*", github.comments.clear)

@@ -1,6 +1,7 @@
 """Installed outside the checkout, with only the dependencies that pyproject.toml declares."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -14,9 +15,12 @@ from tests.support.repo import Repo
 def source(tmp_path):
     """A repository of the work tree as it stands."""
     copy = Repo(tmp_path / "source")
-    names = Repo(ROOT, create=False).git("ls-files", "-z", "-co", "--exclude-standard").split("\0")
-    copy.commit("main", {n: (ROOT / n).read_bytes() for n in names if (ROOT / n).is_file()})
-    copy.git("reset", "--quiet", "--hard")
+    unwanted = shutil.ignore_patterns(".*", "__pycache__")
+    shutil.copytree(ROOT, copy.path, ignore=unwanted, dirs_exist_ok=True)
+    copy.git("add", "--all")
+    copy.git(
+        "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "commit", "-qm", "All"
+    )
     return copy.path
 
 

@@ -51,7 +51,7 @@ class Runner:
     def run(self, event, name="pull_request", *, env=None, process=False, **inputs):
         """Run the Action with inputs such as `comment_key="web"`, in this process by default."""
         variables = self.variables(event, name, inputs) | (env or {})
-        code, log = (self._spawn if process else self._call)(os.environ | variables)
+        code, log = (self.spawn if process else self._call)(os.environ | variables)
         return read_result(code, log, variables)
 
     def plan_of(self, step):
@@ -78,7 +78,7 @@ class Runner:
             "RUNNER_TEMP": str(self.temp),
         }
 
-    def _spawn(self, env):
+    def spawn(self, env):
         command = [sys.executable, "-I", ROOT / "entrypoint.py"]
         done = subprocess.run(command, cwd=self.workspace, env=env, capture_output=True, timeout=60)
         return done.returncode, (done.stdout + done.stderr).decode()
