@@ -35,10 +35,10 @@ _BRACKET_PADDING = re.compile(r"(?<=[(\[<])\n|,?\n(?=[)\]>])")
 
 
 def describe(node: SgNode, level: int, text: str, grammar: Grammar) -> Definition | None:
-    """Return None for a node that has no name, such as an anonymous struct."""
+    """Return None for a node that has no name of its own, such as an anonymous struct."""
     is_test = node.kind() == grammar.tests
     name = one_line(_title(node) if is_test else _name(node))
-    if not name:
+    if not name or _is_named_by_typedef(node):
         return None
     function = _function_in(node, grammar)
     kind = "function" if function or is_test else _kind(node, grammar)
@@ -58,6 +58,10 @@ def describe(node: SgNode, level: int, text: str, grammar: Grammar) -> Definitio
         doc=(docstring(body) if body and grammar.language == "python" else "") or comment,
         level=level,
     )
+
+
+def _is_named_by_typedef(node: SgNode) -> bool:
+    return node.kind().endswith("_specifier") and node.inside(kind="type_definition")
 
 
 def _kind(node: SgNode, grammar: Grammar) -> DefinitionKind:

@@ -122,6 +122,7 @@ def test_every_new_source_is_named(kind):
     new = [package("moved", host=ELSEWHERE), package("up", "2.0.0", host=ELSEWHERE)]
     moved, fresh, up = summary(kind, old, [*new, package("fresh", host=ELSEWHERE)])
     assert moved.startswith("SUSPICIOUS moved 1.0.0: source changed with no version change")
+    assert moved.endswith(", same hash")
     assert fresh.startswith("added fresh 1.0.0 from")
     assert up.startswith("changed up 1.0.0 -> 2.0.0, source")
     assert all(ELSEWHERE in line for line in (moved, fresh, up))
@@ -131,7 +132,7 @@ def test_every_new_source_is_named(kind):
 def test_a_file_that_is_new_deleted_or_only_saved_another_way(kind):
     path, write = FORMATS[kind]
     text = write([package("a")])
-    assert summarize_lock(path, None, text) == ["added a 1.0.0"]
+    assert summarize_lock(path, None, text)[0].startswith("added a 1.0.0")
     assert summarize_lock(path, text, None) == ["removed a 1.0.0"]
     assert summarize_lock(path, text, "\ufeff" + text.replace("\n", "\r\n")) == []
 
@@ -142,6 +143,54 @@ def test_a_file_that_does_not_parse_has_no_summary(kind):
     text = write([package("a")])
     for broken in (f"<<<<<<< HEAD\n{text}\n=======\n", "[" * 5000, '{"packages": [1]}'):
         assert summarize_lock(path, text, broken) is None
+
+
+def test_a_new_file_names_its_registry_once():
+    path, write = FORMATS["npm 3"]
+    assert summarize_lock(path, None, write([package("a"), package("b")])) == [
+        f"added a 1.0.0 from {REGISTRY} (likewise below)",
+        "added b 1.0.0",
+    ]
+
+
+def test_a_toml_key_of_very_many_parts_is_refused():
+    assert summarize_lock("uv.lock", None, "version = 1\n" + "a." * 1000 + "b = 1") is None
+
+
+def test_pnpm_patches_and_runtimes():
+    old = """\
+lockfileVersion: '9.0'
+patchedDependencies:
+  a@1.0.0:
+    hash: 1111111111111111
+    path: patches/a.patch
+packages:
+  node@runtime:22.0.0:
+    resolution:
+      type: variations
+      variants:
+        - resolution:
+            integrity: sha256-first
+            url: https://runtime.example/linux.tgz
+          targets:
+            - cpu: x64
+        - resolution:
+            integrity: sha256-second
+            url: https://runtime.example/mac.tgz
+    version: 22.0.0
+"""
+    new = old.replace("first", "other").replace("1111", "2222")
+    assert summarize_lock("pnpm-lock.yaml", old, new) == [
+        "SUSPICIOUS node 22.0.0: hash changed with no version change "
+        "(sha256-first -> sha256-other)",
+        "changed patch of a 111111111111 -> 222222222222",
+    ]
+
+
+def test_a_pnpm_source_spelled_another_way_is_not_passed_over():
+    path, write = FORMATS["pnpm 9"]
+    hidden = write([package("a", host=ELSEWHERE)]).replace("tarball:", "tarball :")
+    assert summarize_lock(path, write([package("a")]), hidden) is None
 
 
 def test_another_format_has_no_summary():

@@ -315,7 +315,7 @@ def test_a_long_signature_is_cut():
 
 @pytest.mark.parametrize(
     "text",
-    ["function a() {\n" * 2000 + "}" * 2000, "var a=1;" * 10_000, "a\n" * 1_000_001],
+    ["function a() {\n" * 2000 + "}\n" * 2000, "var a=1;" * 10_000, "a\n" * 1_000_001],
     ids=["deep", "minified", "huge"],
 )
 def test_what_no_one_wrote_by_hand_has_none(text):

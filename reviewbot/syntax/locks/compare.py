@@ -32,7 +32,17 @@ def compare(old: Sequence[Package], new: Sequence[Package]) -> list[str]:
     for name in before.keys() | after.keys():
         if before[name] != after[name] and (line := _line(name, before[name], after[name], usual)):
             lines.append(line)
-    return [_shown(text) for _, text in sorted(lines)]
+    lines.sort()
+    if usual and not old:  # in a new file nothing goes without saying, but once is enough
+        _name_once(lines, usual)
+    return [_shown(text) for _, text in lines]
+
+
+def _name_once(lines: list[_Finding], usual: set[str]) -> None:
+    for index, (rank, text) in enumerate(lines):
+        if rank == _Rank.ADDED:
+            lines[index] = rank, f"{text} from {_places(usual)} (likewise below)"
+            return
 
 
 def _by_name(packages: Iterable[Package]) -> defaultdict[str, list[Package]]:
@@ -94,7 +104,8 @@ def _in_place(old: list[Package], new: list[Package]) -> Iterator[_Finding]:
     """Compare the copies of one version, which should never differ."""
     if not _origins(new) <= _origins(old):
         change = f"{_places(_origins(old))} -> {_places(_origins(new) - _origins(old))}"
-        yield _Rank.SUSPICIOUS, f"source changed with no version change ({change})"
+        same = ", same hash" if _hashes(new) and _hashes(new) == _hashes(old) else ""
+        yield _Rank.SUSPICIOUS, f"source changed with no version change ({change}){same}"
     if finding := _rehashed(_hashes(old), _hashes(new)):
         yield finding
 

@@ -11,9 +11,13 @@ _SECTION = re.compile(r"(\w+):|(?:---|\.\.\.)(?=\s|$)|#")
 _ENTRY_START = re.compile(r"\n  (?=[^\s#:])")
 # The field's own line and the deeper ones below it. `: ` follows a very long key.
 _RESOLUTION = re.compile(r"\n  [ :] resolution:(.*(?:\n     .*)*)")
-_PAIR = re.compile(r"""(?<![^\s{,])['"]?(\w+)['"]?:\s+('[^']*'|"[^"]*"|[^\s,}]+)""")
+_PAIR = re.compile(r"""(?<![^\s{,])['"]?(\w+)['"]?: +('[^']*'|"[^"]*"|[^\s,}]+)""")
+_PUNCTUATION = re.compile(r"(?:[\s{},-]|\w+:(?= *\n))*+")
 _NAMED = re.compile(r"\n    (name|version): (.*)")
 _V5_KEY = re.compile(r"/((?:@[^/]+/)?[^/@]+)/(\d[^/_(]*)(?:[_(].*)?")
+_NOT_PLACES = frozenset(
+    {"integrity", "tarball", "type", "archive", "bin", "prefix", "cpu", "os", "libc"}
+)
 _PATCH_HASH = re.compile(r"(?:hash|^[^\n]*): +['\"]?(\w{16,})")
 
 
@@ -43,20 +47,25 @@ def _key(entry: str) -> str:
 
 
 def _package(entry: str) -> Package:
-    resolution = _RESOLUTION.search(entry)
-    if not resolution:
-        raise ValueError("a package has no resolution")
-    where = {key: value.strip("'\"") for key, value in _PAIR.findall(resolution[1])}
-    hashes = integrity_hashes(where.pop("integrity", ""))
+    pairs = _resolution(entry)
     name, version = _name_and_version(_key(entry))
-    named = {key: value.strip("'\" ") for key, value in _NAMED.findall(entry)}
     if not version[:1].isdigit():  # the key is a URL or a folder
+        named = {key: value.strip("'\" ") for key, value in _NAMED.findall(entry)}
         name, version = named.get("name", name), named.get("version", "")
-    where.pop("type", None)
-    sources = tarball_source(where.pop("tarball", ""), name, version)
-    if where:
-        sources += (" ".join(f"{key} {value}" for key, value in sorted(where.items())),)
-    return Package(name, version, sources, hashes)
+    integrity = " ".join(value for key, value in pairs if key == "integrity")
+    sources = tarball_source(dict(pairs).get("tarball", ""), name, version)
+    if rest := [" ".join(pair) for pair in pairs if pair[0] not in _NOT_PLACES]:
+        sources += (" ".join(rest),)
+    return Package(name, version, sources, integrity_hashes(integrity))
+
+
+def _resolution(entry: str) -> list[tuple[str, str]]:
+    """Return its keys and values. A runtime has several of each, one for each platform."""
+    found = _RESOLUTION.search(entry)
+    # Whatever is passed over here could be a source that pnpm reads and the summary leaves out.
+    if not found or not _PUNCTUATION.fullmatch(_PAIR.sub("", found[1])):
+        raise ValueError("not a resolution as pnpm writes it")
+    return sorted({(key, value.strip("'\"")) for key, value in _PAIR.findall(found[1])})
 
 
 def _name_and_version(key: str) -> tuple[str, str]:

@@ -1,9 +1,15 @@
 """uv.lock, poetry.lock and Cargo.lock: each a list of `[[package]]` tables."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from reviewbot.syntax.locks.package import Hash, Package, string, table, tables
+
+# tomllib's time and memory grow with the square of the number of parts in a key.
+_DEEP_KEY = re.compile(
+    r"""\n[\[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){20}"""
+)
 
 
 def read_cargo(text: str) -> Iterator[Package]:
@@ -42,6 +48,8 @@ def read_poetry(text: str) -> Iterator[Package]:
 def _load(text: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     import tomllib
 
+    if _DEEP_KEY.search(f"\n{text}"):
+        raise ValueError("a key is nested too deep")
     lock = tomllib.loads(text)
     entries = tables(lock.get("package") or lock.get("distribution"))  # the second is early uv's
     if not all(string(entry, "name") for entry in entries):

@@ -1,0 +1,114 @@
+"""Fuzz one of reviewbot's parsers with atheris (`pip install atheris`).
+
+python benchmarks/fuzz.py TARGET CORPUS [--seconds 120]
+
+CORPUS is a folder of sample inputs, to which atheris adds. For a parser that goes by a file's
+name, the first line of an input is that name. An input that raises anything but UserError is kept
+in CORPUS-findings, one for each place that raises, and the run goes on. Give such a file in place
+of CORPUS to see its traceback.
+"""
+
+import argparse
+import sys
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+import atheris
+
+
+def content(parse, data):
+    parse(data)
+
+
+def content_and_source(parse, data):
+    parse(data, "input")
+
+
+def text(parse, data):
+    parse(data.decode(errors="replace"))
+
+
+def named_text(parse, data):
+    name, _, body = data.decode(errors="replace").partition("\n")
+    return parse(name, body), body
+
+
+def outline(parse, data):
+    found, body = named_text(parse, data)
+    lines = body.removesuffix("\n").count("\n") + 1
+    for each in found or ():
+        assert 1 <= each.start <= each.line <= each.end <= lines
+        assert "\n" not in each.name + each.signature + each.doc
+
+
+def lock(parse, data):
+    """The old and the new file stand either side of a form feed."""
+    name, _, body = data.decode(errors="replace").partition("\n")
+    old, _, new = body.partition("\f")
+    assert not any("\n" in line for line in parse(name, old, new) or ())
+    assert not parse(name, new, new)
+
+
+# To add a parser: its module, its function, and how to call that on bytes.
+TARGETS = {
+    "config": ("settings.load", "load_settings", content_and_source),
+    "patch": ("git.patch", "read_patch", content_and_source),
+    "outline": ("syntax.outline", "definitions", outline),
+    "lock": ("syntax.locks", "summarize_lock", lock),
+    "document": ("links.documents", "parse_document", named_text),
+    "record": ("audit.formats.detect", "read_record", content),
+    "shell": ("audit.commands", "views", text),
+    "summary": ("audit.summary", "read_summary", text),
+}
+
+
+def fuzz(run, corpus, seconds):
+    findings = corpus.with_name(f"{corpus.name}-findings")
+    findings.mkdir(exist_ok=True)
+
+    def attempt(data):
+        try:
+            run(data)
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # a Rust panic is no Exception
+            frames = traceback.extract_tb(error.__traceback__)
+            last = [frame for frame in frames if "site-packages" not in frame.filename][-1]
+            kept = findings / f"{type(error).__name__}-{Path(last.filename).stem}-{last.lineno}"
+            if not kept.exists():
+                print(f"FOUND {kept}", flush=True)
+            if not kept.exists() or len(data) < kept.stat().st_size:
+                kept.write_bytes(data)
+
+    flags = [f"-max_total_time={seconds}", "-timeout=5", f"-artifact_prefix={findings}/"]
+    atheris.Setup([sys.argv[0], str(corpus), "-max_len=8192", *flags], attempt)
+    atheris.Fuzz()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--seconds", type=int, default=120)
+    arguments = parser.parse_args()
+    module, function, call = TARGETS[arguments.target]
+    # Some parsers import their parts on first use, so the hook stays on.
+    with atheris.instrument_imports(include=["reviewbot", "yaml", "unidiff"]):
+        parse = getattr(import_module(f"reviewbot.{module}"), function)
+        from reviewbot.model.errors import UserError
+
+        def run(data):
+            with suppress(UserError):
+                call(parse, data)
+
+        if arguments.corpus.is_file():
+            run(arguments.corpus.read_bytes())
+        else:
+            arguments.corpus.mkdir(parents=True, exist_ok=True)
+            fuzz(run, arguments.corpus.resolve(), arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()
