@@ -1,5 +1,6 @@
 """The `reviewbot` command."""
 
+import gc
 from importlib import import_module
 
 import click
@@ -49,6 +50,7 @@ def reviewbot() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000, 50, 100)
     reviewbot(prog_name="reviewbot")
 
 

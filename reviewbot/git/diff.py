@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from reviewbot.git.hunks import read_hunks, with_hunks
+from reviewbot.git.hunks import trusted_hunks, with_hunks
 from reviewbot.git.process import OutputTooLarge
 from reviewbot.git.store import Store
 from reviewbot.model import limits
 from reviewbot.model.change import FileDiff, Hunk, Status
 from reviewbot.model.errors import UserError
-from reviewbot.model.text import decode, decode_path, is_utf16, split_lines, text_of
+from reviewbot.model.text import decode, decode_path, is_utf16, text_of
 from reviewbot.model.tree import SUBMODULE
 
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
@@ -93,7 +93,7 @@ def _sections(patch: bytes) -> Iterator[bytes]:
 
 
 def _hunks(section: bytes) -> tuple[Hunk, ...]:
-    return read_hunks(split_lines(section.decode(errors="replace")))
+    return trusted_hunks(section.decode(errors="replace"))
 
 
 def _read_files(

@@ -1,26 +1,44 @@
-"""Hunks from unified diff text, with unidiff, a file at a time."""
+"""Hunks from unified diff text, a file at a time."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
 
 from reviewbot.model.change import FileDiff, Hunk
 from reviewbot.model.errors import UserError
-from reviewbot.model.ranges import Ranges, merge
+from reviewbot.model.ranges import Ranges, Span, merge, size
 
 _MAIL_RULES = ("-- ", "--", "---")
+_CHANGED = re.compile(r"[-+]+")
+_NO_NEWLINE = re.compile(r"\n\\ No newline[^\n]*")
+
+
+def trusted_hunks(text: str) -> tuple[Hunk, ...]:
+    """Split what git has just printed. Checking it as well would take five times as long."""
+    hunks = []
+    for part in _NO_NEWLINE.sub("", f"\n{text}").removesuffix("\n").split("\n@@ -")[1:]:
+        header, *lines = part.split("\n")
+        old, new, _, *section = header.split(" ", 3)
+        hunks.append(Hunk(_start(old), _start(new), "".join(section).strip(), tuple(lines)))
+    return tuple(hunks)
+
+
+def _start(side: str) -> int:
+    start, _, length = side.partition(",")
+    return int(start) + (length == "0")
 
 
 def read_hunks(lines: Sequence[str], first_line: int = 1) -> tuple[Hunk, ...]:
-    """Parse one file's lines from its first `@@`. Text after the last hunk is passed over."""
+    """Parse a file's part of a user's patch. Text after the last hunk is passed over."""
     starts = [n for n, line in enumerate(lines) if line.startswith("@@ -")]
     spans = zip(starts, [*starts[1:], len(lines)], strict=False)
     return tuple(_read_hunk(lines[start:end], first_line + start) for start, end in spans)
 
 
 def _read_hunk(lines: Sequence[str], first_line: int) -> Hunk:
+    from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
+
     # unidiff misreads odd names, so it is shown none. It checks the counts; the text is at hand.
     end = next((n for n, line in enumerate(lines) if n and line[:1] not in " +-\\"), len(lines))
     try:
@@ -47,19 +65,10 @@ def _damaged(hunk_line: int, line: int, cause: str) -> UserError:
 
 def with_hunks(file: FileDiff, hunks: tuple[Hunk, ...]) -> FileDiff:
     """Return the file with these hunks, and the changed lines that they hold."""
-    changed = Ranges(merge(_runs(hunks, "-")), merge(_runs(hunks, "+")))
-    removed = len(Ranges(old=changed.old))
-    return replace(
-        file, hunks=hunks, changed=changed, added=len(changed) - removed, removed=removed
-    )
+    old = merge(run for hunk in hunks for run in _runs(hunk.old_start, hunk.signs.replace("+", "")))
+    new = merge(run for hunk in hunks for run in _runs(hunk.new_start, hunk.signs.replace("-", "")))
+    return replace(file, hunks=hunks, changed=Ranges(old, new), added=size(new), removed=size(old))
 
 
-def _runs(hunks: Sequence[Hunk], sign: str) -> Iterator[tuple[int, int]]:
-    other = "+" if sign == "-" else "-"
-    for hunk in hunks:
-        number = hunk.old_start if sign == "-" else hunk.new_start
-        signs = "".join([line[0] for line in hunk.lines]).replace(other, "")
-        for run in signs.split(" "):
-            if run:
-                yield number, number + len(run) - 1
-            number += len(run) + 1
+def _runs(start: int, signs: str) -> list[Span]:
+    return [(start + run.start(), start + run.end() - 1) for run in _CHANGED.finditer(signs)]

@@ -1,7 +1,8 @@
 """A change as git or a patch reports it, before anything is judged or counted."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Literal
 
 from reviewbot.model.ranges import Ranges
@@ -18,14 +19,16 @@ class Hunk:
     new_start: int
     section: str
     lines: tuple[str, ...]  # each starts with " ", "+" or "-" and has no line feed
+    signs: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "signs", "".join([line[0] for line in self.lines]))
 
     def numbered(self) -> Iterator[tuple[int, int, str]]:
         """Yield each line with the old and new number that stand at it."""
-        old, new = self.old_start, self.new_start
-        for line in self.lines:
-            yield old, new, line
-            old += line[0] != "+"
-            new += line[0] != "-"
+        olds = accumulate(map("+".__ne__, self.signs), initial=self.old_start)
+        news = accumulate(map("-".__ne__, self.signs), initial=self.new_start)
+        return zip(olds, news, self.lines, strict=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,10 @@ class FileDiff:
     binary: bool = False
     text: str | None = None  # at head, at base if deleted; None if binary, too large or unknown
     old_text: str | None = None  # at base, where there is one
+
+    @property
+    def lines(self) -> int:
+        return (self.added or 0) + (self.removed or 0)
 
 
 @dataclass(frozen=True, slots=True)

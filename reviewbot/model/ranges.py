@@ -38,7 +38,7 @@ def intersect(spans: Spans, others: Spans) -> Spans:
 
 
 def size(spans: Spans) -> int:
-    return sum(end - start + 1 for start, end in spans)
+    return sum([end - start for start, end in spans]) + len(spans)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from reviewbot.model.errors import UserError
+from reviewbot.model.ranges import Ranges
 
 UNSTORED = {"stored": False}
 
@@ -17,6 +18,8 @@ def to_data(value: Any) -> Any:
     """Return a record as the dicts and lists that JSON holds."""
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, Ranges):  # most of a large plan, so it gets a short cut
+        return {"old": list(map(list, value.old)), "new": list(map(list, value.new))}
     if isinstance(value, tuple | list):
         return [to_data(item) for item in value]
     if isinstance(value, dict):
@@ -26,7 +29,28 @@ def to_data(value: Any) -> Any:
 
 def to_json(value: Any) -> str:
     # ASCII only, so that a name that is not UTF-8 survives and no terminal reads an escape.
-    return json.dumps(to_data(value), indent=2) + "\n"
+    return _laid_out(to_data(value), "") + "\n"
+
+
+def _laid_out(data: Any, indent: str) -> str:
+    """Give each record one line. Indenting all the way down is ten times slower, and longer."""
+    inner = indent + "  "
+    if isinstance(data, list) and _is_records(data):
+        return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in data) + f"\n{indent}]"
+    if (
+        isinstance(data, dict)
+        and data
+        and (len(indent) < 4 or any(map(_is_records, data.values())))
+    ):
+        items = (
+            f"{inner}{json.dumps(key)}: {_laid_out(item, inner)}" for key, item in data.items()
+        )
+        return "{\n" + ",\n".join(items) + f"\n{indent}}}"
+    return json.dumps(data)
+
+
+def _is_records(data: Any) -> bool:
+    return isinstance(data, list) and bool(data) and isinstance(data[0], dict)
 
 
 @cache

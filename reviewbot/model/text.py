@@ -60,6 +60,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(_spell, text)
 
 
+def is_printable(text: str) -> bool:
+    return text.replace("\t", "").isprintable() or not _UNPRINTABLE.search(text)
+
+
 def _spell(match: re.Match[str]) -> str:
     point = ord(match[0])
     if 0xDC80 <= point <= 0xDCFF:

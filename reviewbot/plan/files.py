@@ -21,7 +21,7 @@ def count_files(
 ) -> tuple[FileChange, ...]:
     """Files outside the total are not tokenized: a lock file can outweigh all the rest."""
     counted = [file for file in files if verdicts[file.path].counted]
-    texts = [text for file in counted for text in (file.text or "", _diff_text(file))]
+    texts = (text for file in counted for text in (file.text or "", _diff_text(file)))
     counts = iter(counter.count_many(texts))
     tokens = {file.path: (next(counts), next(counts)) for file in counted}
     return tuple(_record(f, verdicts[f.path], *tokens.get(f.path, (0, 0))) for f in files)
@@ -33,7 +33,7 @@ def unassigned(
     """Disclose the files that go to no reviewer, secrets first."""
     for file in sorted(files, key=lambda file: verdicts[file.path].kind != "secret"):
         verdict = verdicts[file.path]
-        lines = (file.added or 0) + (file.removed or 0)
+        lines = file.lines
         if verdict.kind == "secret":
             yield Omission(file.path, "withheld", verdict.reason, None, lines, file.changed)
         elif not verdict.counted:
@@ -46,7 +46,7 @@ def _diff_text(file: FileDiff) -> str:
     """Return the hunks as git prints them."""
     parts = []
     for hunk in file.hunks:
-        signs = "".join([line[0] for line in hunk.lines])
+        signs = hunk.signs
         old = _side(hunk.old_start, len(signs) - signs.count("+"))
         new = _side(hunk.new_start, len(signs) - signs.count("-"))
         parts += [f"@@ -{old} +{new} @@ {hunk.section}".rstrip(), *hunk.lines]

@@ -132,7 +132,7 @@ def _deepen(shard: list[Rendered], room: Room, excerpts: Excerpts) -> None:
         for number, shown in enumerate(shard):
             path = shown.file.path
             # A file that is split stays at hunks, or two shards would hold the same lines.
-            is_whole = shown.excerpt.lines == len(shown.file.changed) > 0
+            is_whole = shown.excerpt.lines == shown.file.lines > 0
             if spare <= 0 or not is_whole or (depth == "full" and path in room.never_full):
                 continue
             deeper = excerpts.deepened(path, depth)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from reviewbot.model.change import FileDiff
 from reviewbot.model.ranges import Ranges
@@ -12,7 +12,6 @@ from reviewbot.tokens import TokenCounter
 
 LONG_LINE_TOKENS = 1000
 _MOST_TOKENS_A_CHARACTER = 4
-_PIECES_COUNTED_AT_ONCE = 200  # bounds the rendered text that is held
 
 
 class Piece:
@@ -37,7 +36,9 @@ class Piece:
         if self._line:
             return [self._line]
         rows, long = hunk_rows(self.file), set(self._long)
-        return with_jumps(self.file, [row for row in rows if row not in long] if long else rows)
+        if not long:
+            return rows
+        return with_jumps(self.file, (row for row in rows if row not in long and row[2][0] != "@"))
 
     @cached_property
     def frame_tokens(self) -> int:
@@ -46,9 +47,9 @@ class Piece:
     @cached_property
     def atoms(self) -> list[tuple[int, int]]:
         """Return, for each atom, the row that it ends before and its tokens."""
-        rows, hide = self.rows(), render.hides_line_ends(self.file)
-        ends = list(_atom_ends(rows))
-        texts = (render.body(rows[start:end], hide) for start, end in pairwise([0, *ends]))
+        rows = self.rows()
+        ends, lines = list(_atom_ends(rows)), render.lines(self.file, rows)
+        texts = ("".join(lines[start:end]) for start, end in pairwise([0, *ends]))
         return list(zip(ends, map(self._counter.count, texts), strict=True))
 
     @cached_property
@@ -58,11 +59,10 @@ class Piece:
 
 def cut_into_pieces(files: Sequence[FileDiff], counter: TokenCounter) -> dict[str, list[Piece]]:
     by_path = {file.path: list(_pieces(file, counter)) for file in files}
-    waiting = (piece for pieces in by_path.values() for piece in pieces)
-    while batch := list(islice(waiting, _PIECES_COUNTED_AT_ONCE)):
-        texts = [render.text_of_rows(piece.file, piece.rows()) for piece in batch]
-        for piece, tokens in zip(batch, counter.count_many(texts), strict=True):
-            piece.tokens = tokens
+    every = [piece for pieces in by_path.values() for piece in pieces]
+    counts = counter.count_many(render.text_of_rows(piece.file, piece.rows()) for piece in every)
+    for piece, tokens in zip(every, counts, strict=True):
+        piece.tokens = tokens
     return by_path
 
 
@@ -75,7 +75,7 @@ def _pieces(file: FileDiff, counter: TokenCounter) -> Iterator[Piece]:
         for row in hunk.numbered()
         if len(row[2]) > least and is_changed(row) and counter.count(row[2][1:]) > LONG_LINE_TOKENS
     ]
-    if len(long) < len(file.changed):
+    if len(long) < file.lines:
         yield Piece(file, counter, long)
     yield from (Piece(file, counter, long, row) for row in long)
 
@@ -84,7 +84,7 @@ def _atom_ends(rows: Sequence[Row]) -> Iterator[int]:
     """An atom ends after its changed line or, at the end of a hunk, after the context too."""
     end = None
     for number, row in enumerate(rows):
-        if is_changed(row):
+        if row[2][0] in "+-":
             if end is not None:
                 yield end
             end = number + 1

@@ -11,7 +11,7 @@ from typing import Literal
 
 from reviewbot.model.change import FileDiff
 from reviewbot.model.plan import Depth, Excerpt, Passage
-from reviewbot.model.text import FENCE, code_span, numbered, printable
+from reviewbot.model.text import FENCE, code_span, is_printable, printable
 from reviewbot.reading.rows import Row, changed_ranges
 from reviewbot.tokens import TokenCounter
 
@@ -37,25 +37,28 @@ def heading(file: FileDiff, what: str = "") -> str:
     return f"### {code_span(file.path)} ({file.status}{origin}{what and '; '}{what})\n{FENCE}\n"
 
 
-def hides_line_ends(file: FileDiff) -> bool:
-    """A carriage return is worth showing only where some lines lack it."""
-    return all(line.endswith("\r") for hunk in file.hunks for line in hunk.lines[:-1]) and all(
-        line.endswith("\r") or line[0] == " " for hunk in file.hunks for line in hunk.lines[-1:]
-    )
-
-
-def body(rows: Iterable[Row], hide_line_ends: bool) -> str:
-    ending = "\r" if hide_line_ends else ""
-    return "".join([
-        f"{printable(line)}\n"
-        if line[0] == "@"
-        else numbered(old if line[0] == "-" else new, line[1:].removesuffix(ending), line[0])
+def lines(file: FileDiff, rows: Iterable[Row]) -> list[str]:
+    """Render each row as `model.text.numbered` does, inline: this loop sees every changed line."""
+    shown = [
+        line if line[0] == "@" else f"{old if line[0] == '-' else new}{line}"
         for old, new, line in rows
-    ])  # fmt: skip
+    ]
+    if not is_printable("".join(shown)):
+        ending = "\r" if _has_only_crlf(file) else ""
+        shown = [printable(line.removesuffix(ending)) for line in shown]
+    return [f"{line}\n" for line in shown]
+
+
+def _has_only_crlf(file: FileDiff) -> bool:
+    """A carriage return is worth showing only where some lines lack it."""
+    every = [line for hunk in file.hunks for line in hunk.lines]
+    if every and every[-1][0] == " ":  # the file's last line may have no ending at all
+        every.pop()
+    return all(line.endswith("\r") for line in every)
 
 
 def text_of_rows(file: FileDiff, rows: Iterable[Row]) -> str:
-    return heading(file) + body(rows, hides_line_ends(file)) + CLOSING
+    return "".join([heading(file), *lines(file, rows), CLOSING])
 
 
 def render(file: FileDiff, rows: Sequence[Row], depth: Depth, counter: TokenCounter) -> Rendered:
@@ -68,8 +71,8 @@ def passages(rendered: Rendered, first_line: int) -> Iterator[Passage]:
     """Say which lines of a brief hold which of the file, given where the excerpt starts."""
     at = first_line + _HEADING_LINES
     if rendered.excerpt.depth == "outline":
-        lines = rendered.text.count("\n") - _HEADING_LINES - CLOSING.count("\n")
-        yield Passage(at, lines, "outline", 0)
+        count = rendered.text.count("\n") - _HEADING_LINES - CLOSING.count("\n")
+        yield Passage(at, count, "outline", 0)
     for sign, group in groupby(rendered.rows, key=lambda row: row[2][0]):
         run = list(group)
         if sign in _SIDES:

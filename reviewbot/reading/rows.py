@@ -11,17 +11,28 @@ from reviewbot.model.text import split_lines
 Row = tuple[int, int, str]
 
 _CONTEXT_CHARS = 300
+_CLIPPED = " [...]"
 
 
 def hunk_rows(file: FileDiff) -> list[Row]:
-    """Clip long unchanged lines: a minified neighbour must not crowd out a changed line."""
-    return [
-        row
-        if len(row[2]) <= _CONTEXT_CHARS or is_changed(row)
-        else (row[0], row[1], row[2][:_CONTEXT_CHARS] + " [...]")
-        for hunk in file.hunks
-        for row in hunk.numbered()
-    ]
+    rows: list[Row] = []
+    for hunk in file.hunks:
+        if (hunk.old_start, hunk.new_start) != (1, 1):
+            rows.append(_jump(hunk.old_start, hunk.new_start, hunk.section))
+        has_long_lines = max(map(len, hunk.lines), default=0) > _CONTEXT_CHARS
+        rows += map(_clipped, hunk.numbered()) if has_long_lines else hunk.numbered()
+    return rows
+
+
+def _clipped(row: Row) -> Row:
+    """A minified neighbour must not crowd out a changed line."""
+    old, new, line = row
+    whole = is_changed(row) or len(line) <= _CONTEXT_CHARS
+    return row if whole else (old, new, line[:_CONTEXT_CHARS] + _CLIPPED)
+
+
+def _jump(old: int, new: int, section: str) -> Row:
+    return old, new, f"@@ {section}".rstrip()
 
 
 def widened_rows(file: FileDiff, spans: Spans) -> list[Row]:
@@ -49,7 +60,7 @@ def with_jumps(file: FileDiff, rows: Iterable[Row]) -> list[Row]:
     for row in rows:
         old, new, line = row
         if old != next_old or new != next_new:
-            marked.append((old, new, f"@@ {sections.get((old, new), '')}".rstrip()))
+            marked.append(_jump(old, new, sections.get((old, new), "")))
         marked.append(row)
         next_old, next_new = old + (line[0] != "+"), new + (line[0] != "-")
     return marked
@@ -57,7 +68,7 @@ def with_jumps(file: FileDiff, rows: Iterable[Row]) -> list[Row]:
 
 def union(file: FileDiff, rows: Iterable[Row]) -> list[Row]:
     """Return each line once, in the file's order, and whole if it is whole anywhere."""
-    by_length = sorted(rows, key=lambda row: not row[2].endswith(" [...]"))
+    by_length = sorted(rows, key=lambda row: not row[2].endswith(_CLIPPED))
     by_place = {row[0] + row[1]: row for row in by_length if row[2][0] != "@"}
     return with_jumps(file, (by_place[place] for place in sorted(by_place)))
 

@@ -22,7 +22,7 @@ class Scope:
 
     @property
     def lines(self) -> int:
-        return sum(len(file.changed) for file in self.files)
+        return sum(file.lines for file in self.files)
 
 
 def reading_order(path: str, verdicts: Mapping[str, Verdict]) -> tuple[int, str]:
@@ -46,7 +46,7 @@ def assign(
         for name, terms in near.items():
             if verdict.kind == "lock" and terms.lock_files:
                 scopes[name].lock_files.append(file)
-            elif verdict.readable and file.changed and name in readers:
+            elif verdict.readable and file.lines and name in readers:
                 scopes[name].files.append(file)
             elif verdict.readable and verdict.kind in terms.outlines:
                 scopes[name].outlined.append(file)

@@ -1,7 +1,8 @@
 """The token counter that the flows are handed."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -9,6 +10,7 @@ from reviewbot.tokens.vocabulary import VocabularyUnavailable, load_encoding
 
 ESTIMATE = "estimate"
 _THREADS_FROM_CHARS = 200_000
+_MOST_WAITING = 64  # texts, which bounds the memory that they hold
 _RUN_CHARS = 65_536
 _REMEMBER_FROM_CHARS = 200
 _MOST_REMEMBERED = 200_000
@@ -21,14 +23,27 @@ class TokenCounter:
     count: Callable[[str], int]
     fallback_reason: str | None = None  # why this is an estimate that nobody asked for
 
-    def count_many(self, texts: Sequence[str]) -> list[int]:
-        """Count on several cores where that pays: tiktoken releases the GIL."""
-        if not self.exact or len(texts) < 2 or sum(map(len, texts)) < _THREADS_FROM_CHARS:
-            return [self.count(text) for text in texts]
-        from concurrent.futures import ThreadPoolExecutor
+    def count_many(self, texts: Iterable[str]) -> list[int]:
+        """Count a lot of text on several cores, as it is made: tiktoken releases the GIL."""
+        counts, chars, texts = [], 0, iter(texts)
+        for text in texts:
+            counts.append(self.count(text))
+            chars += len(text)
+            if self.exact and chars > _THREADS_FROM_CHARS:
+                counts += _in_threads(self.count, texts)
+        return counts
 
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-            return list(pool.map(self.count, texts))
+
+def _in_threads(count: Callable[[str], int], texts: Iterator[str]) -> Iterator[int]:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[int]] = deque()
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        for text in texts:
+            pending.append(pool.submit(count, text))
+            if len(pending) > _MOST_WAITING:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 @cache

@@ -1,3 +1,5 @@
+import re
+
 import pyromark
 
 from reviewbot.git.change import Revisions
@@ -79,7 +81,7 @@ def test_text_from_the_pull_request_cannot_leave_its_fence(repo):
     page = pyromark.html(brief.text)
     assert page.count("<h2>Your part</h2>") == 1
     assert sum(line.startswith("BUDGET:") for line in brief.text.splitlines()) == 1
-    assert page.count("<pre>") == 4  # the report, the description and two files
+    assert "unlimited" not in re.sub(r"(?s)<pre>.*?</pre>", "", page)
 
 
 def test_line_ends_are_shown_only_where_they_differ(repo, tmp_path):

@@ -32,8 +32,8 @@ def test_an_ordinary_comment(repo):
 |---|--:|--:|--:|---|
 | security-reviewer | 8,192 | 8,298 | 283 | ✅ yes |
 | code-quality-reviewer | 6,144 | 6,223 | 283 | ✅ yes |
-| documentation-reviewer | 4,096 | 4,149 | 305 | ✅ yes |
-| user-persona-reviewer | 4,096 | 4,149 | 298 | ✅ yes |
+| documentation-reviewer | 4,096 | 4,149 | 307 | ✅ yes |
+| user-persona-reviewer | 4,096 | 4,149 | 300 | ✅ yes |
 
 Nothing to read: vulnerability-reviewer, go-reviewer.
 
