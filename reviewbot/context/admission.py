@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from reviewbot.classify import names
+from reviewbot.classify.names import SOURCE_SUFFIXES, suffix
 from reviewbot.classify.verdict import is_withheld, judge, set_aside
 from reviewbot.model.change import Change
 from reviewbot.model.text import decode
 from reviewbot.model.tree import Tree
 from reviewbot.settings import Settings
 
-_TOP_BYTES = 3_000  # enough for a banner or a key's first line
+_TOP_BYTES = 3_000  # where a banner is looked for
 
 
 class Admission:
@@ -21,13 +21,26 @@ class Admission:
             file.path: judge(file, settings, self._attributes.get(file.path, {}))
             for file in change.files
         }
+        self._secrets = {
+            file.path
+            for file in change.files
+            if self.verdicts[file.path].kind == "secret"
+            or (file.old_path and is_withheld(file.old_path, "", settings))
+        }
 
     def admits(self, path: str, content: bytes = b"") -> bool:
         """Without the content, say whether the file is worth reading to find out."""
-        if path in self.verdicts and self.verdicts[path].kind == "secret":
+        if path in self._secrets:
             return False
-        is_code = names.suffix(path) in names.SOURCE_SUFFIXES
-        text = decode(content[:_TOP_BYTES] if is_code else content)
+        text = decode(content)
         if "\0" in text or is_withheld(path, text, self._settings):
             return False
         return not set_aside(path, text, self._settings, self._attributes.get(path, {}))
+
+    def admits_read(self, path: str, content: bytes) -> bool:
+        """The same for a file that is admitted by its name; quicker, for most files."""
+        top = content[:_TOP_BYTES]
+        is_code = suffix(path) in SOURCE_SUFFIXES
+        if is_code and b"\0" not in top and b"generated" not in top.lower():
+            return True
+        return self.admits(path, content)

@@ -1,18 +1,19 @@
 """Gather a change's background once, then fit it to each brief."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
 from itertools import chain, zip_longest
 
-from reviewbot.context import structure
+from reviewbot.context import similar, structure
 from reviewbot.context.admission import Admission
 from reviewbot.context.allowance import BACKGROUND_SOURCES
 from reviewbot.context.codebase import Codebase, scan
 from reviewbot.context.guidelines import Guidelines
 from reviewbot.context.manual import Manual, documented_names, is_manual
 from reviewbot.context.packing import Shelf
+from reviewbot.context.ranking import Lead, Ranking
 from reviewbot.context.repomap import RepositoryMap
-from reviewbot.context.similar import Similar
 from reviewbot.context.subject import Subject, subjects_of
 from reviewbot.model.change import Change
 from reviewbot.model.context import Selection, Source
@@ -26,6 +27,7 @@ from reviewbot.tokens import TokenCounter
 _MOST_SUBJECTS = 1_000
 _SUBJECTS_A_BRIEF = 16
 _HISTORY_COMMITS = 1_000
+_FIRST_TO_GET_SPARE_ROOM: tuple[Source, ...] = ("similar", "docs", "structure", "map")
 
 
 class Background:
@@ -39,8 +41,10 @@ class Background:
 
         subjects = subjects_of(change.files, admission.verdicts)
         self._subjects = subjects[:_MOST_SUBJECTS]
-        self._code = Codebase(head, paths, self._subjects, admission)
-        self._similar = Similar(self._code, terms.history(_HISTORY_COMMITS) if subjects else [])
+        with ThreadPoolExecutor(1) as pool:  # git walks the history while the code is indexed
+            history = pool.submit(terms.history, _HISTORY_COMMITS if subjects else 0)
+            self._code = Codebase(head, paths, self._subjects, admission)
+        self._ranking = Ranking(self._code, history.result())
         self._map = RepositoryMap(paths, self._code.index.contents)
         self._signatures = cache(partial(structure.signatures_used, code=self._code))
 
@@ -63,23 +67,23 @@ class Background:
     ) -> Selection:
         """`shown` has the lines that the brief holds already. If `generous`, weak ties count."""
         docs = self._docs(allowed.get("docs", 0), generous)
-        similar, signatures, tree = (
+        code, signatures, tree = (
             Shelf(source, allowed.get(source, 0), self._count) for source in BACKGROUND_SOURCES[1:]
         )
 
         def taken(path: str) -> Spans:
             own = (*shown.get(path, ()), *self._changed.get(path, ()))
-            return merge((*own, *similar.spans(path)))
+            return merge((*own, *code.spans(path)))
 
         subjects = self._subjects_among(paths)
-        if similar.allowed:
-            self._similar.pack(subjects, similar, taken, generous)
+        if code.allowed:
+            similar.pack(self._ranking.candidates(subjects), self._code, code, taken, generous)
         if signatures.allowed:
             used = _in_turns(map(self._signatures, subjects))
             structure.pack(used, signatures, taken)
         if tree.allowed:
             self._map.pack(paths, tree, generous)
-        shelves = (docs, similar, signatures, tree)
+        shelves = (docs, code, signatures, tree)
         return Selection(
             tuple(fragment for shelf in shelves for fragment in shelf.fragments()),
             tuple(shelf.use() for shelf in shelves),
@@ -91,19 +95,18 @@ class Background:
         self, paths: Sequence[str], shown: Mapping[str, Spans], shares: Mapping[Source, int]
     ) -> Selection:
         """Use all the room: what one source leaves goes to those that had to cut."""
-        allowed = dict(shares)
-        chosen = self.select(paths, shown, allowed, generous=True)
-        for source in ("similar", "docs", "structure", "map"):
+        chosen = self.select(paths, shown, shares, generous=True)
+        for source in _FIRST_TO_GET_SPARE_ROOM:
             spare = sum(shares.values()) - chosen.tokens
-            uses = {use.source: use for use in chosen.uses}
-            if (
-                source in shares
-                and uses[source].cut
-                and spare > uses[source].allowed - uses[source].used
-            ):
-                allowed = {name: uses[name].used + spare * (name == source) for name in shares}
+            use = chosen.uses[BACKGROUND_SOURCES.index(source)]
+            if use.cut and use.used + spare > use.allowed:
+                allowed = {one.source: one.used for one in chosen.uses} | {source: use.used + spare}
                 chosen = self.select(paths, shown, allowed, generous=True)
         return chosen
+
+    def leads(self) -> list[Lead]:
+        """Return the evidence for the whole change's related code, to fit the weights on."""
+        return self._ranking.leads(self._subjects[:_SUBJECTS_A_BRIEF])
 
     def _subjects_among(self, paths: Sequence[str]) -> tuple[Subject, ...]:
         wanted = set(paths)

@@ -10,6 +10,7 @@ from itertools import accumulate, chain, pairwise
 from reviewbot.context.index import Index
 from reviewbot.context.lexicon import Words, parts_of
 from reviewbot.context.subject import Subject
+from reviewbot.model.ranges import Span
 from reviewbot.model.words import words_of
 
 # Five lines, and on to the end of the paragraph if that comes within five more.
@@ -31,12 +32,15 @@ class Blocks:
         self.texts: list[bytes] = _BLOCK.findall(content.removesuffix(b"\n") + b"\n")
         if len(self.texts) > 1 and self.texts[-1].count(b"\n") < _SHORTEST_TAIL:
             self.texts[-2:] = [b"".join(self.texts[-2:])]
-        self.starts = list(accumulate((text.count(b"\n") for text in self.texts), initial=1))
+        self._starts = list(accumulate((text.count(b"\n") for text in self.texts), initial=1))
         self._sequences = [words_of(text) for text in self.texts]
         self.words = list(map(frozenset, self._sequences))
         self._spread = Counter(chain.from_iterable(self.words))
         self._parts = list(map(parts_of, self.words))
         self._part_spread = Counter(chain.from_iterable(self._parts))
+
+    def span(self, number: int) -> Span:
+        return self._starts[number], self._starts[number + 1] - 1
 
     def match(self, subject: Subject, index: Index, is_test: bool) -> Match:
         count = len(self.texts)

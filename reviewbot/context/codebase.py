@@ -47,12 +47,14 @@ def scan(
 ) -> tuple[dict[str, bytes], int]:
     """Return the admitted files, and how many were beyond the caps: those farthest away."""
     around = {folder for path in changed for folder in folders_above(path)}
-    distances: dict[str, tuple[int, int]] = {}
+    distances: dict[str, tuple[bool, int]] = {}
     for folder in set(map(folder_of, paths)):
         chain = folders_above(f"{folder}/" if folder else "")
         shared = len(around.intersection(chain))
         distances[folder] = (folder not in around, -shared)
     own = set(changed)
     found = tree.scan(sorted(paths, key=lambda p: (p not in own, distances[folder_of(p)])))
-    admitted = {path: data for path, data in found.items() if data and admission.admits(path, data)}
+    admitted = {
+        path: data for path, data in found.items() if data and admission.admits_read(path, data)
+    }
     return admitted, len(paths) - len(found)

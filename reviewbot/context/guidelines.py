@@ -42,7 +42,8 @@ class Guidelines:
             content = contents.get(path, b"")
             usable = terms.paths()[path] != SYMLINK and admission.admits(path, content)
             if usable and content.strip() and _applies(path, content, changed):
-                document = Passage.of_file(path, content, reason)
+                note = ", as they stood before this change" if path in changed else ""
+                document = Passage.of_file(path, content, reason + note)
                 self._documents.setdefault(document.lines, document)
 
     def pack(self, shelf: Shelf, generous: bool) -> None:
@@ -89,7 +90,10 @@ def _candidates(paths: Mapping[str, str], folders: Iterable[str]) -> Iterator[tu
     if _COPILOT in paths:
         yield _COPILOT, "Rules for the whole repository"
     yield from ((path, "Rules for the changed files") for path in filter(_SCOPED.fullmatch, paths))
-    yield from ((path, "Rules for contributors") for path in filter(_CONTRIBUTING.fullmatch, paths))
+    guides = list(filter(_CONTRIBUTING.fullmatch, paths))
+    # One in docs/ is often only a page that includes the other.
+    for path in [guide for guide in guides if not guide.lower().startswith("docs/")] or guides:
+        yield path, "Rules for contributors"
 
 
 def _with_referred(

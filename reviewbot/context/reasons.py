@@ -1,7 +1,5 @@
 """Saying why a block of code is in the background."""
 
-from collections.abc import Iterator
-
 from reviewbot.context.index import Index
 from reviewbot.context.lexicon import Words, declared, is_compound, named, parts
 from reviewbot.context.neighbours import Evidence
@@ -10,58 +8,77 @@ from reviewbot.context.subject import Subject
 from reviewbot.model.text import code_span
 from reviewbot.model.words import words_of
 
-_RARE = 0.45  # a name that is this rare is a tie by itself
+# How rare a name must be to count as a tie: one that the change defines, and one that it only has.
+_RARE_IF_EDITED, _RARE = 0.25, 0.45
 _OFTEN = 0.4
 _LINES_LOOKED_BACK = 300
+_AS_CODE = (b"%s(", b".%s", b'"%s"', b"'%s'", b"%s =", b"%s{", b"*%s", b"import %s")
 
 
-def strong_tie(text: bytes, subject: Subject, file: Evidence, index: Index) -> str | None:
-    return next(_strong_ties(text, subject, file, index), None)
+class Ties:
+    """What ties one block to one changed file. Each answer is a reason, or None."""
 
+    def __init__(self, block: Passage, subject: Subject, file: Evidence, index: Index) -> None:
+        self._lines = [line.encode() for line in block.lines]
+        self._text = b"\n".join(self._lines)
+        self._words = frozenset(words_of(self._text))
+        self._subject = subject
+        self._file = file
+        self._index = index
 
-def _strong_ties(text: bytes, subject: Subject, file: Evidence, index: Index) -> Iterator[str]:
-    words, lines = frozenset(words_of(text)), text.split(b"\n")
+    def of_block(self) -> str | None:
+        subject = self._subject
+        declares = frozenset(filter(None, map(declared, self._lines)))
+        if found := self._names(subject.gone & subject.redeclared - declares, _RARE_IF_EDITED):
+            return f"Still has {named(found[0])}, which the change removes"
+        if found := self._names(subject.changed & declares - subject.defined, _RARE_IF_EDITED):
+            return f"Defines {named(found[0])}, named in the change"
+        if found := self._names(subject.edited, _RARE_IF_EDITED):
+            use = "Tests" if self._file.get("is_test") else "Uses"
+            verb = "Also defines" if found[0] in declares else use
+            return f"{verb} {named(found[0])}, which changed"
+        if not subject.changed_lines.isdisjoint(map(bytes.strip, self._lines)):
+            return "Has the same line as the change"
+        found = self._names(subject.changed, _RARE)
+        return f"Also has {named(*found[:2])}" if found else None
 
-    def telling(among: Words) -> list[bytes]:
-        rare = (
-            w for w in words & among if index.rarity(w) >= _RARE / (1.5 if is_compound(w) else 1)
+    def of_file(self) -> str | None:
+        if self._file.get("test_pair", 0) >= _OFTEN:
+            return f"{'Tests' if self._file['is_test'] else 'Tested by'} {self._changed_file}"
+        if self._file.get("changed_together", 0) >= _OFTEN:
+            return f"Often changes with {self._changed_file}"
+        return None
+
+    def faint(self) -> str | None:
+        wanted = self._subject.changed_parts | self._subject.edited_parts
+        shared = self._words.intersection(self._subject.emphasis)
+        if best := self._index.rarest(shared or [w for w in self._words if parts(w) & wanted]):
+            return f"Like the change in {named(*best[:2])}"
+        if self._file.get("changed_together"):
+            return f"Has changed with {self._changed_file}"
+        return f"In a test file near to {self._changed_file}" if self._file.get("is_test") else None
+
+    @property
+    def _changed_file(self) -> str:
+        return code_span(self._subject.path.rpartition("/")[2])
+
+    def _names(self, among: Words, least: float) -> list[bytes]:
+        """A plain word must be rarer than a compound one, and stand as code, not as prose."""
+        rarity = self._index.rarity
+        return self._index.rarest(
+            word
+            for word in self._words & among
+            if (rarity(word) >= least and is_compound(word))
+            or (rarity(word) >= least + 0.1 and any(form % word in self._text for form in _AS_CODE))
         )
-        return index.rarest(w for w in rare if _is_name(w, text))
-
-    if found := telling(subject.gone & subject.redeclared):
-        yield f"Still has {named(found[0])}, which the change removes"
-    if found := telling(subject.changed.intersection(map(declared, lines)) - subject.defined):
-        yield f"Defines {named(found[0])}, named in the change"
-    if found := telling(subject.edited):
-        is_twin = found[0] in map(declared, lines)
-        verb = "Another" if is_twin else "Tests" if file.get("is_test") else "Uses"
-        yield f"{verb} {named(found[0])}, which changed"
-    if not subject.changed_lines.isdisjoint(line.strip() for line in lines):
-        yield "Has a line like a changed one"
-    if found := telling(subject.changed):
-        yield f"Also has {named(*found[:2])}"
-    if file.get("test_pair", 0) >= _OFTEN:
-        yield f"{'Tests' if file['is_test'] else 'Tested by'} {_name_of(subject)}"
-    if file.get("changed_together", 0) >= _OFTEN:
-        yield f"Often changes with {_name_of(subject)}"
 
 
-def weak_tie(text: bytes, subject: Subject, file: Evidence, index: Index) -> str | None:
-    words = frozenset(words_of(text))
-    wanted = subject.changed_parts | subject.edited_parts
-    shared = words & subject.emphasis.keys() or {w for w in words if parts(w) & wanted}
-    if file["changed_together"] and all(index.rarity(word) < _RARE for word in shared):
-        return f"Has changed with {_name_of(subject)}"
-    if shared:
-        return f"Like the change in {named(*index.rarest(shared)[:2])}"
-    return f"In a file tied to {_name_of(subject)}" if file["is_test"] else None
-
-
-def located(reason: str, file: Passage, start: int) -> str:
-    """Name the definition that a block starts inside, by indentation."""
-    above = file.part(max(1, start - _LINES_LOOKED_BACK), start).lines
-    depth = _indentation(above[-1])
-    for line in reversed(above[:-1]):
+def located(reason: str, file: Passage, block: Passage) -> str:
+    """Add the definition that a block starts inside, which its indentation tells."""
+    start = block.trimmed().start
+    *above, first = file.part(max(1, start - _LINES_LOOKED_BACK), start).lines
+    depth = _indentation(first)
+    for line in reversed(above):
         if depth == 0:
             break
         if _indentation(line) < depth and line.lstrip()[:1].isalpha():
@@ -69,16 +86,6 @@ def located(reason: str, file: Passage, start: int) -> str:
                 return f"{reason} (in {named(name)})"
             depth = _indentation(line)
     return reason
-
-
-def _is_name(word: bytes, text: bytes) -> bool:
-    """A plain word is a name only where it is called, reached into or quoted; else it is prose."""
-    forms = (b"%s(", b".%s", b"%s.", b'"%s"', b"'%s'", b"%s:", b"%s =", b"%s{", b"*%s")
-    return is_compound(word) or word.isupper() or any(form % word in text for form in forms)
-
-
-def _name_of(subject: Subject) -> str:
-    return code_span(subject.path.rpartition("/")[2])
 
 
 def _indentation(line: str) -> int:

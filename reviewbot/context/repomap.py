@@ -32,7 +32,8 @@ class RepositoryMap:
     def __init__(self, paths: Iterable[str], contents: Mapping[str, bytes]) -> None:
         self._contents = contents
         self._files: defaultdict[str, list[str]] = defaultdict(list)
-        for path in paths:
+        self._paths = dict.fromkeys(paths)
+        for path in self._paths:
             self._files[folder_of(path)].append(path)
         self._sizes: Counter[str] = Counter()
         for folder, files in self._files.items():
@@ -46,7 +47,9 @@ class RepositoryMap:
         self._symbols: dict[str, str] = {}
 
     def pack(self, changed: Sequence[str], shelf: Shelf, generous: bool) -> None:
-        present = [path for path in changed if path in self._files.get(folder_of(path), ())]
+        if not changed:
+            return
+        present = [path for path in changed if path in self._paths]
         best: dict[str, _Row] = {}
         for row in sorted(self._rows(present, generous or shelf.allowed >= _WHOLE_TREE_FROM)):
             best.setdefault(row.path, row)
@@ -95,7 +98,7 @@ class RepositoryMap:
 
 
 def _row(rank: int, path: str, is_folder: bool = False) -> _Row:
-    return _Row(rank, path.count("/") + 1, path, is_folder)
+    return _Row(rank, path.count("/"), path, is_folder)
 
 
 def _list_symbols(content: bytes) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from reviewbot.context.codebase import Codebase
@@ -42,7 +43,8 @@ def signatures_used(subject: Subject, code: Codebase) -> list[Signature]:
     for path in [subject.path, *homes]:
         file = code.file(path)
         outline = subject.outline if path == subject.path else _outline(file)
-        for item in outline:
+        # Of overloads, or a getter and its setter, the first stands for all.
+        for item in {item.name: item for item in reversed(outline)}.values():
             name = item.name.encode().rpartition(b".")[2]
             if name in found and item.end <= file.end and _is_meant(item, name, text):
                 found[name].append(_signature(item, file))
@@ -65,12 +67,13 @@ def pack(found: Iterable[Signature], shelf: Shelf, taken: Callable[[str], Spans]
 def _homes(subject: Subject, used: Sequence[bytes], code: Codebase) -> list[str]:
     """Find the few files worth parsing: in the subject's scope, and seeming to declare a name."""
     imported, folder = set(code.imported(subject)), folder_of(subject.path)
-    tongue = language(subject.path)
+    tongue, knows_imports = language(subject.path), has_imports(subject.path)
 
+    @cache
     def in_scope(path: str) -> bool:
         if path in imported or (tongue in _FOLDER_IS_SCOPE and folder_of(path) == folder):
             return subject.path in code.tests or path not in code.tests
-        return not has_imports(subject.path) and module_name(path) in subject.in_file
+        return not knows_imports and module_name(path) in subject.in_file
 
     homes: dict[str, None] = {}
     for word in used:

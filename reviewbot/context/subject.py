@@ -17,8 +17,9 @@ _SHORTEST_TELLING_LINE = 13
 
 
 class Subject:
-    def __init__(self, file: FileDiff) -> None:
+    def __init__(self, file: FileDiff, is_source: bool) -> None:
         self.file = file
+        self.is_source = is_source
         self.path = file.path
         self.module = module_name(file.old_path or file.path)
 
@@ -66,14 +67,19 @@ class Subject:
         return frozenset(filter(None, map(declared, self._lines["-"] + self._lines["+"])))
 
     @cached_property
+    def introduced(self) -> Words:
+        return self.redeclared.difference(map(declared, self._lines["-"]))
+
+    @cached_property
     def edited(self) -> Words:
         """The names of the innermost definitions that the change touches."""
         return self.redeclared | {_name(item) for item in self._touched}
 
     @cached_property
     def relying_lines(self) -> list[bytes]:
-        """The added lines, and the signatures that they stand under."""
-        return self._lines["+"] + [item.signature.encode() for item in self._touched]
+        """The added lines, and the types in the signatures that they stand under."""
+        words = words_of(" ".join(item.signature for item in self._touched).encode())
+        return [*self._lines["+"], b" ".join(word for word in words if word[:1].isupper())]
 
     @cached_property
     def changed_parts(self) -> Words:
@@ -126,7 +132,7 @@ def subjects_of(files: Iterable[FileDiff], verdicts: Mapping[str, Verdict]) -> l
 
     readable = (file for file in files if verdicts[file.path].readable)
     code = (file for file in readable if verdicts[file.path].kind not in ("docs", "text"))
-    return [Subject(file) for file in sorted(code, key=order)]
+    return [Subject(f, verdicts[f.path].kind == "source") for f in sorted(code, key=order)]
 
 
 def _telling(lines: Iterable[bytes]) -> Words:

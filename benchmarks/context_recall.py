@@ -1,0 +1,118 @@
+"""Does the background show the code that the author still had to change?
+
+Each case is a real commit that modified 2 to 6 source files and at most 300 lines of them. Only
+its largest non-test file is replayed. Another of its files is found if 8,000 tokens of similar
+code and structure show a line that the commit edited there. Recall is the mean share found.
+
+    python benchmarks/context_recall.py REPO... [--cases 40] [--skip 0] [--shallow]
+    python benchmarks/context_recall.py REPO... --skip 40 --cases 160 --fit
+"""
+
+import argparse
+import re
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from reviewbot.context.allowance import scaled
+from reviewbot.context.background import Background
+from reviewbot.git.change import Revisions
+from reviewbot.model.ranges import Spans, intersect, merge
+from reviewbot.wiring.inputs import Inputs, Request, open_inputs
+
+SOURCE = re.compile(r"\.(py|go|[tj]sx?|mjs|rs|java|c|h|cc|cpp|rb|cs|php|kt)$")
+TEST = re.compile(r"(^|/)(tests?|__tests__|testing|playground)/|_test\.|\.(spec|test)\.|(^|/)test_")
+SHARES = scaled({"similar": 8, "structure": 3}, 8_000)
+
+
+@dataclass(frozen=True)
+class Case:
+    commit: str
+    shown: str
+    edited: dict[str, Spans]  # the other files, by their lines before the commit
+
+
+def git(repo: Path, *args: str) -> str:
+    identity = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid")
+    done = subprocess.run(["git", "-C", repo, *identity, *args], capture_output=True, check=True)
+    return done.stdout.decode(errors="surrogateescape")
+
+
+def cases(repo: Path) -> Iterator[Case]:
+    for commit in git(repo, "rev-list", "--no-merges", "--min-parents=1", "HEAD").split():
+        diff = ("diff", "--no-renames", "--diff-filter=M", f"{commit}^", commit)
+        rows = (row.split("\t", 2) for row in git(repo, *diff, "--numstat", "-z").split("\0")[:-1])
+        sizes = {path: int(a) + int(r) for a, r, path in rows if SOURCE.search(path) and a != "-"}
+        main = [path for path in sizes if not TEST.search(path)]
+        if main and 2 <= len(sizes) <= 6 and sum(sizes.values()) <= 300:
+            shown = max(main, key=sizes.__getitem__)
+            others = (path for path in sizes if path != shown)
+            yield Case(
+                commit, shown, {p: old_lines(git(repo, *diff, "-U0", "--", p)) for p in others}
+            )
+
+
+def old_lines(patch: str) -> Spans:
+    """An insertion counts as the lines on either side of it."""
+    hunks = re.findall(r"^@@ -(\d+)(?:,(\d+))? ", patch, re.MULTILINE)
+    return merge((int(at), int(at) + (int(count or 1) or 2) - 1) for at, count in hunks)
+
+
+@contextmanager
+def replayed(repo: Path, case: Case, shallow: bool = False) -> Iterator[Inputs]:
+    """Make a commit of the shown file's change alone, in a clone that borrows the objects."""
+    with tempfile.TemporaryDirectory() as name:
+        clone = Path(name)
+        git(clone, "clone", "-q", "--shared", "--no-checkout", str(repo.resolve()), ".")
+        parent = git(clone, "rev-parse", f"{case.commit}^").strip()
+        git(clone, "read-tree", parent)
+        mode, _, blob = git(clone, "ls-tree", case.commit, "--", case.shown).split()[:3]
+        git(clone, "update-index", "--cacheinfo", mode, blob, case.shown)
+        tree = git(clone, "write-tree").strip()
+        head = git(clone, "commit-tree", "-p", parent, "-m", "change", tree).strip()
+        if shallow:
+            (clone / ".git/shallow").write_text(f"{parent}\n")
+        with open_inputs(Request(clone, Revisions(parent, head))) as inputs:
+            yield inputs
+
+
+def recall(inputs: Inputs, case: Case) -> float:
+    background = Background(inputs.change, inputs.settings, inputs.counter)
+    fragments = background.fill([case.shown], {}, SHARES).fragments
+    found = {
+        f.path for f in fragments if intersect(((f.start, f.end),), case.edited.get(f.path, ()))
+    }
+    return len(found) / len(case.edited)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("repos", nargs="+", type=Path)
+    parser.add_argument("--cases", type=int, default=40, help="how many of each repository")
+    parser.add_argument("--skip", type=int, default=0, help="how many newer ones to pass over")
+    parser.add_argument("--shallow", action="store_true", help="hide the history before the base")
+    parser.add_argument("--fit", action="store_true", help="print weights; needs scikit-learn")
+    args = parser.parse_args()
+    chosen = {repo: islice(cases(repo), args.skip, args.skip + args.cases) for repo in args.repos}
+    if args.fit:
+        from context_fit import fit
+
+        fit((replayed(repo, case), case.edited) for repo in chosen for case in chosen[repo])
+        return
+    for repo, its_cases in chosen.items():
+        scores = []
+        for case in its_cases:
+            with replayed(repo, case, args.shallow) as inputs:
+                scores.append(recall(inputs, case))
+        print(f"{repo}: {statistics.fmean(scores):.3f} over {len(scores)} cases", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+import pytest
+
+from reviewbot.git import tree
+from tests.context.shop import EDIT, SHOP, background, reasons
+
+BASE = ("--base", "origin/main")
+FAR = {f"far/away/f{n}.py": f"value = {n}\n" for n in range(20)}
+
+
+@pytest.fixture
+def bare_clone(repo, tmp_path):
+    """A clone that has no file's content."""
+    repo.change(SHOP | FAR, EDIT)
+    return repo.clone(tmp_path / "clone", "--filter=blob:none", "--no-checkout")
+
+
+def test_a_partial_clone_gets_the_same_background(repo, bare_clone):
+    assert background(bare_clone, *BASE) == background(repo)
+
+
+def test_a_cap_on_fetching_spares_the_nearest_files_and_is_disclosed(bare_clone, monkeypatch):
+    monkeypatch.setattr(tree, "MAX_SCAN_FETCHES", 3)
+    assert "shop/checkout.py" in reasons(bare_clone, "similar", *BASE)
+    (note,) = background(bare_clone, *BASE)["notes"]
+    assert note["message"] == (
+        "The search for background was capped: it left out 22 files, "
+        "those farthest from the change."
+    )
+
+
+def test_a_cap_on_bytes_is_disclosed_in_the_plan(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(tree, "MAX_SCAN_BYTES", 700)
+    plan = repo.change(SHOP | FAR, EDIT).plan("--out", tmp_path / "out")
+    assert "background_capped" in [note["code"] for note in plan["notes"]]
+
+
+def test_search_finds_whole_words_in_text_files(repo):
+    files = {
+        "a.md": "See [it](old-page.md).",
+        "b.md": "bold-page.md and old-page.mdx",
+        "c.bin.dat": b"\0 old-page.md",
+        "d.py": "import größe",
+    }
+    with repo.change(files, {"e.txt": "old-page.md"}).inputs() as inputs:
+        assert inputs.change.trees.head.search(["old-page.md", "größe"]) == [
+            "a.md",
+            "d.py",
+            "e.txt",
+        ]
+        assert inputs.change.trees.head.search([]) == []
