@@ -58,8 +58,10 @@ class Locator:
             lines = Ranges(old=lines.new if at_base else ())
             found = replace(found, whole=False)
         is_pattern = found.inferred and "*" in path and path not in self._known
-        for name in self._matching(path) if is_pattern else [path]:
-            yield replace(found, path=name, lines=lines, brief=self.brief(name))
+        names = self._matching(path) if is_pattern else [path]
+        for name in names:
+            size = found.size // len(names)
+            yield replace(found, path=name, lines=lines, size=size, brief=self.brief(name))
 
     def _is_head(self, revision: str) -> bool:
         return revision == "HEAD" or (self._plan.head or "").startswith(revision)

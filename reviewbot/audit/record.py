@@ -76,7 +76,7 @@ def get(data: Any, key: str, kind: type[Value]) -> Value:
 
 def amount(data: Any, key: str) -> float | None:
     value = data.get(key) if isinstance(data, dict) else None
-    return float(value) if isinstance(value, int | float) and 0 <= value < 1e10 else None
+    return float(value) if isinstance(value, (int, float)) and 0 <= value < 1e10 else None
 
 
 def count(data: Any, key: str) -> int:

@@ -9,12 +9,14 @@ from reviewbot.model.audit import Load, Stall
 
 Spent = tuple[int | None, float | None]  # the run's tokens and dollars
 
+_LAST_TURNS = 500  # far more than the engine remembers
+
 
 def find_stall(turns: Sequence[Turn], progress: Sequence[float], run: Spent) -> Stall | None:
     """Return the stall that the run never came out of. `progress` is how far each turn got."""
     # The budget is out of reach, so that no cap hides the engine's word on progress.
-    engine = AdaptiveBudget(step_budget=4 * len(turns) + 20, token_budget=1000, store={})
-    decisions = [engine.update(share).decision for share in progress]
+    engine = AdaptiveBudget(step_budget=4 * _LAST_TURNS, store={})
+    decisions = [engine.update(share).decision for share in progress[-_LAST_TURNS:]]
     if decisions[-1:] != [BudgetDecision.STUCK]:
         return None
     last = progress.index(progress[-1]) + 1 if progress[-1] else 0

@@ -15,9 +15,9 @@ from reviewbot.wiring.auditing import make_audit, write_audit
 @click.option("--brief", metavar="ID", help="Audit only this brief. [default: all of them]")
 @click.option("--out", type=PATH, metavar="DIR", help="Write audit.json and comment.md here.")
 @format_option()
-@click.argument("records", nargs=-1, type=PATH, metavar="RECORD...")
+@click.argument("records", nargs=-1, metavar="RECORD...")
 def command(
-    plan_path: Path, brief: str | None, out: Path | None, form: str, records: tuple[Path, ...]
+    plan_path: Path, brief: str | None, out: Path | None, form: str, records: tuple[str, ...]
 ) -> None:
     """Say what the reviewers really read, and what it cost.
 
@@ -25,7 +25,8 @@ def command(
     audit.json; or a folder or glob of them. Write ID=RECORD to say which brief it is for. If a
     brief was the prompt, pass briefs/ID.md as a record too.
     """
-    plan, audit = make_audit(plan_path, records, brief)
+    # A killed job leaves its record's variable empty, and an empty path is the current folder.
+    plan, audit = make_audit(plan_path, [Path(name) for name in records if name], brief)
     if out:
         write_audit(plan, audit, out)
     if form == "json":

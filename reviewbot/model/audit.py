@@ -3,13 +3,14 @@
 They hold paths from the plan, numbers and our own words, and never text from a record.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal
 
 from reviewbot.model.plan import Gate, Note, Omission
 from reviewbot.model.ranges import Ranges
 
 AUDIT_SCHEMA = 1
+LARGEST_FIGURE = 10**18
 
 State = Literal["read", "partly_read", "inferred", "self_reported", "not_read", "unknown"]
 StopReason = Literal["budget", "sufficiency"]
@@ -141,9 +142,9 @@ class RunningTotal:
     cost_usd: float = 0.0
 
     def __post_init__(self) -> None:
-        if not all(0 <= number < 1e24 for number in (self.runs, self.unpriced, self.cost_usd)):
+        if not all(0 <= number <= LARGEST_FIGURE for number in astuple(self)):
             raise ValueError("a total is out of range")
 
     def __add__(self, other: "RunningTotal") -> "RunningTotal":
-        sums = (self.runs + other.runs, self.unpriced + other.unpriced)
-        return RunningTotal(*sums, round(self.cost_usd + other.cost_usd, 6))
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return RunningTotal(*(min(round(a + b, 6), LARGEST_FIGURE) for a, b in pairs))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reviewbot.model.audit import StopReason
+from reviewbot.model.audit import LARGEST_FIGURE, StopReason
 from reviewbot.model.plan import Mode
 
 HISTORY_SCHEMA = 1
@@ -41,5 +41,5 @@ class Run:
         # JSON allows NaN and numbers that overflow a float; either would spoil every sum.
         for name in self.__slots__:
             value = getattr(self, name)
-            if isinstance(value, int | float) and not 0 <= value < 1e15:
+            if isinstance(value, int | float) and not 0 <= value < LARGEST_FIGURE:
                 raise ValueError(f"`{name}` is out of range")

@@ -128,7 +128,9 @@ def test_so_is_one_that_is_missing_too_large_or_the_plan(review):
     assert "over the limit of 250,000,000 bytes" in problem(large)
     assert "there is no such file" in problem(review.out / "absent.json")
     assert "it is a plan, not a record" in problem(review.plan_path)
-    assert problem() == "no record was given"
+    assert (
+        problem() == review.audit(options=[""])["briefs"][0]["problems"][0] == "no record was given"
+    )
 
 
 def test_a_damaged_line_makes_the_rest_unknown_rather_than_unread(review):

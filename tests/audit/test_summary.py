@@ -86,6 +86,12 @@ def test_a_damaged_summary_is_an_empty_one(data):
     assert read_summary(f"<!-- reviewbot-summary {data} -->\n") == Summary()
 
 
+def test_a_forged_total_cannot_overflow(add):
+    data = json.dumps({"schema": 1, "folded": {"runs": 10**18, "cost_usd": 1e18}})
+    summary = add(read_summary(f"<!-- reviewbot-summary {data} -->\n"), 0.5, run=1)
+    assert running_total(summary).runs == 10**18
+
+
 def test_a_damaged_row_does_not_take_the_others_with_it():
     rows = [[["a"], "branch"], 7, [["b"], "branch", "b", -1], [["c"], "sideways"]]
     line = f"<!-- reviewbot-summary {json.dumps({'schema': 1, 'runs': rows})} -->\n"

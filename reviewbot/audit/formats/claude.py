@@ -1,4 +1,4 @@
-"""Claude Code's messages: claude-code-action's execution file, stream-json, or a session file."""
+"""Claude Code's messages: claude-code-action's execution file, or the CLI's stream-json."""
 
 from typing import Any
 
@@ -53,7 +53,7 @@ class _Run:
         """One reply comes as several messages, which share an id and repeat its usage."""
         message = get(event, "message", dict)
         key = get(message, "id", str) or str(len(self._turns))
-        delegated = bool(event.get("parent_tool_use_id") or event.get("isSidechain"))
+        delegated = bool(event.get("parent_tool_use_id"))
         model = model_name(get(message, "model", str))
         _, turn = self._turns.setdefault(key, (model, Turn(delegated=delegated)))
         usage = _usage(message.get("usage"), _USAGE)

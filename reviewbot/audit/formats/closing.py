@@ -19,6 +19,8 @@ _START = re.compile(
 
 def reports_in(text: str) -> list[Report]:
     """Return the last report on each brief."""
+    if "{" not in text and "reviewbot-report" not in text:
+        return []
     text = text[-_LONGEST:].replace("\r\n", "\n")
     starts = [match.start() for match in islice(_START.finditer(text), _MOST_CANDIDATES)]
     pieces = (text[a:b] for a, b in zip(starts, [*starts[1:], len(text)], strict=False))
