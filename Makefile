@@ -25,4 +25,5 @@ docs: .venv/ready  ## Write the generated parts of docs/ again
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes --no-deps -r requirements/dev.txt
 	$(BIN)/pip install --quiet --no-build-isolation --no-deps --editable .
+	$(BIN)/python -m compileall -q reviewbot
 	@touch $@

@@ -40,12 +40,12 @@ def _read_hunk(lines: Sequence[str], first_line: int) -> Hunk:
     from unidiff.patch import PatchSet
 
     # unidiff misreads odd names, so it is shown none. It checks the counts; the text is at hand.
-    end = next((n for n, line in enumerate(lines) if n and line[:1] not in " +-\\"), len(lines))
+    end = next((n for n, line in enumerate(lines) if n and line[:1] not in " +-\\\r"), len(lines))
     try:
         (parsed,) = PatchSet(["--- a\n", "+++ b\n", *lines[:end]], metadata_only=True)[0]
     except (UnidiffParseError, ValueError) as error:
         raise _damaged(first_line, first_line + end - 1, str(error)) from None
-    body = [line or " " for line in lines[1:end] if line[:1] != "\\"]
+    body = [_signed(line) for line in lines[1:end] if line[:1] != "\\"]
     length = parsed.source_length + parsed.added
     if any(line[0] in "+-" and line not in _MAIL_RULES for line in body[length : length + 1]):
         raise _damaged(first_line, first_line + length + 1, "longer")
@@ -55,6 +55,11 @@ def _read_hunk(lines: Sequence[str], first_line: int) -> Hunk:
         section=parsed.section_header.strip(),
         lines=tuple(body[:length]),
     )
+
+
+def _signed(line: str) -> str:
+    """Editors strip the space from an empty line of context."""
+    return line if line[:1] in (" ", "+", "-") else f" {line}"
 
 
 def _damaged(hunk_line: int, line: int, cause: str) -> UserError:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from reviewbot.git.hunks import read_hunks, with_hunks
 from reviewbot.git.patch_header import read_header
@@ -34,8 +35,10 @@ def _lines(content: bytes) -> list[str]:
     if content.count(b"\n") > limits.MAX_PATCH_LINES:
         raise UserError(f"over the limit of {limits.MAX_PATCH_LINES:,} lines; split the change")
     text = decode_saved(content)
-    if re.search(r"(?m)^\x1b\[[\d;]*m(diff|---) ", text):
+    if re.search(r"(?m)^\x1b\[[\d;]*m", text):  # no line of an uncoloured patch starts so
         text = re.sub(r"\x1b\[[\d;]*m", "", text)
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     first_header = re.search(r"(?m)^(diff --git |@@ -\d).*", text)
     if first_header and first_header[0].endswith("\r"):  # the patch itself was saved with CRLF
         text = text.replace("\r\n", "\n")
@@ -44,17 +47,27 @@ def _lines(content: bytes) -> list[str]:
 
 def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
     files: dict[str, FileDiff] = {}
-    for count, (start, end) in enumerate(_sections(lines)):
-        if count == limits.MAX_CHANGED_FILES:
-            raise UserError(f"over the limit of {count:,} changed files; split the change")
-        if file := _read_file(lines[start:end], start + 1):
+    sections = list(islice(_sections(lines), limits.MAX_CHANGED_FILES + 1))
+    if len(sections) > limits.MAX_CHANGED_FILES:
+        raise UserError(f"over the limit of {limits.MAX_CHANGED_FILES:,} changed files")
+    if not sections and any(line.strip() for line in lines):
+        raise UserError("found no unified diff in it")
+    # Some tools end a binary file's header at its `index` line. In the last file alone, it is a cut.
+    bare_headers = any(_ends_at_index(lines[start:end]) for start, end in sections[:-1])
+    for start, end in sections:
+        section = lines[start:end]
+        if bare_headers and _ends_at_index(section):
+            section = [*section, "GIT binary patch"]
+        if file := _read_file(section, start + 1):
             moved = file.old_path if file.status == "renamed" else None
             earlier = files.pop(moved or file.path, None)
             if combined := combine(earlier, file) if earlier else file:
                 files[combined.path] = combined
-    if not files and not any(_sections(lines)) and any(line.strip() for line in lines):
-        raise UserError("found no unified diff in it")
     return tuple(files[path] for path in sorted(files))
+
+
+def _ends_at_index(section: Sequence[str]) -> bool:
+    return section[-1].startswith("index ") and read_header(section).promises_hunks
 
 
 def _sections(lines: Sequence[str]) -> Iterator[tuple[int, int]]:

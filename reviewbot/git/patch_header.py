@@ -65,7 +65,9 @@ def _names(fields: dict[str, str], lines: Sequence[str]) -> tuple[str, str]:
     """Return the old and the new path; an absent side may be empty."""
     for verb in ("rename", "copy"):
         if f"{verb} from" in fields and f"{verb} to" in fields:
-            return _unquote(fields[f"{verb} from"]), _unquote(fields[f"{verb} to"])
+            old, new = _unquote(fields[f"{verb} from"]), _unquote(fields[f"{verb} to"])
+            folder = _dropped_folder(fields.get("diff --git", ""), old, new)
+            return folder + old, folder + new
     if bzr := _BZR.match(lines[0]):
         return "" if bzr[1] == "added" else bzr[2], "" if bzr[1] == "removed" else bzr[3] or bzr[2]
     if "diff --git" in fields and (name := _git_name(fields["diff --git"])):
@@ -78,6 +80,12 @@ def _names(fields: dict[str, str], lines: Sequence[str]) -> tuple[str, str]:
     return fields.get("Index:", ""), fields.get("Index:", "")
 
 
+def _dropped_folder(names: str, old: str, new: str) -> str:
+    """Some tools give a rename's names without the folder that the `diff --git` line has."""
+    folder = names[2 : 2 + max(0, len(names) - len(f"a/{old} b/{new}")) // 2]
+    return folder if names == f"a/{folder}{old} b/{folder}{new}" else ""
+
+
 def _git_name(names: str) -> str | None:
     """Without a rename both halves name one file, which finds the middle even among spaces."""
     if quoted := re.fullmatch(f"({_QUOTED}) ({_QUOTED})", names):
@@ -87,7 +95,7 @@ def _git_name(names: str) -> str | None:
     if old == new:
         return old
     tail = old.partition("/")[2]
-    return tail if tail and tail == new.partition("/")[2] else None
+    return tail.lstrip("/") if tail and tail == new.partition("/")[2] else None
 
 
 def _header_name(field: str) -> str:

@@ -75,7 +75,9 @@ def _rows(section: Any, prefix: str) -> Iterator[tuple[str, ...]]:
             yield from _rows(inner, key + {tuple: "[].", dict: ".NAME."}.get(origin, "."))
         else:
             default = to_data(getattr(section(), item.name))
-            shown = "" if default in (None, [], {}) else f"`{json.dumps(default).strip(chr(34))}`"
+            shown = (
+                "" if default in (None, "", [], {}) else f"`{json.dumps(default).strip(chr(34))}`"
+            )
             yield f"`{key}`", _type_name(wanted), shown, item.metadata["doc"]
 
 

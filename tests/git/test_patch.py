@@ -29,6 +29,7 @@ def summary(patch):
         f"--- v1.0/src/a.c{STAMP}\n+++ v1.1/src/a.c{STAMP}\n{HUNK}",
         f"--- src/a.c.orig\n+++ src/a.c\n{HUNK}",
         GIT.replace("\n", "\r\n"),
+        GIT.replace("\n", "\r"),
         GIT.encode("utf-16"),
         GIT.encode("utf-8-sig"),
         GIT.removesuffix("\n"),
@@ -39,6 +40,20 @@ def summary(patch):
 )
 def test_patches_as_tools_write_them_and_people_save_them(patch):
     assert summary(patch) == [("src/a.c", "modified", 1, 1)]
+
+
+def test_an_empty_line_of_context_may_have_lost_its_space():
+    for ending in ("\n", "\r\n"):
+        hunk = f"@@ -1,2 +1,2 @@\n{ending}-a{ending}+b{ending}"
+        assert summary(NAMES + hunk) == [("src/a.c", "modified", 1, 1)]
+
+
+def test_headers_that_leave_out_a_folder_or_a_binary_files_note():
+    patch = (
+        "diff --git a/x.bin b/x.bin\nindex 1111111..2222222 100644\n"
+        "diff --git a/lib/a b/lib/b\nrename from a\nrename to b\n"
+    )
+    assert summary(patch) == [("lib/b", "renamed", 0, 0), ("x.bin", "modified", None, None)]
 
 
 def test_new_deleted_and_binary_files_without_git():
@@ -103,6 +118,7 @@ def test_a_series_of_mails_adds_up_to_one_change(repo, seed):
         (GIT + "diff --git a/b.c b/b", "line 10: the patch is cut short before a hunk"),
         (GIT + "@@ -9,3 +", "line 10: the hunk's lines do not match"),
         (GIT + "+unaccounted\n", "line 5: the hunk's lines do not match"),
+        (GIT.removesuffix(NAMES + HUNK), "line 2: the patch is cut short before a hunk"),
         (HUNK, "line 1: a hunk has no `---` and `+++` lines above it"),
         ("diff --cc a.c\n@@@ -1 -1 +1 @@@\n", "line 1: this is a merge's combined diff"),
         ("Dear all,\n", "found no unified diff"),
