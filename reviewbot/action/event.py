@@ -70,7 +70,8 @@ def find_subject(workflow: Workflow, client: Client) -> Subject:
         if not (is_object_id(subject.head) and is_object_id(subject.base)):
             raise TypeError("its commits are not commit ids")
     except (AttributeError, KeyError, TypeError, json.JSONDecodeError) as error:
-        raise UserError(f"`{path}` does not hold a `{name}` event ({error!r:.80})") from None
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise UserError(f"`{path}` does not hold a `{name}` event: {cause}") from None
     return subject
 
 

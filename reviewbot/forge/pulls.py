@@ -32,8 +32,10 @@ def parse_pull(data: Any) -> Pull:
         return Pull(
             int(data["number"]), head["sha"], base["sha"], base.get("ref", ""), fork, details
         )
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise ForgeError(f"the pull request is not in GitHub's form ({error!r:.60})") from None
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+        raise ForgeError(
+            "a pull request needs a whole `number`, `head.sha` and `base.sha`, in GitHub's form"
+        ) from None
 
 
 def get_pull(client: Client, number: int) -> Pull:
