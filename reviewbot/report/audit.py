@@ -69,6 +69,8 @@ def _finding(audit: Audit) -> str:
         (unproven, "unknown"),
     )
     rest = ", ".join(f"{plural(len(paths), 'file')} {what}" for paths, what in counts if paths)
+    if unproven and not audit.coverage:
+        return f"No planned line is shown to be read ({rest})"
     share = f"{'at least ' if unproven else ''}{percent(audit.coverage).replace('<', 'under ')}"
     return f"The review read {share} of the planned lines ({rest})"
 

@@ -76,6 +76,12 @@ def test_no_record_is_never_called_read_or_unread(review):
     assert "it is empty" in shown and "not read" not in shown
 
 
+def test_a_self_report_shows_no_line_to_be_read(review):
+    shown = section(review.comment(report(["tax.py"], skipped=["cart.py"])))
+    assert "**No planned line is shown to be read (1 file not read, 3 files unknown)**" in shown
+    assert "Not shown to be read: 4 files" in shown and "| `tax.py` | self-reported |" in shown
+
+
 def test_nothing_of_a_record_is_posted_or_stored(review, tmp_path):
     mark = "hunter2 hunter2"
     record = claude(

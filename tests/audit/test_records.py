@@ -90,10 +90,11 @@ def test_the_gate_counts_only_what_is_shown_to_be_read(branched):
         lambda text: codecs.BOM_UTF8 + text.encode(),
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
         lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: b"\n\n" + text.replace("\n", "\n\n").encode(),
         lambda text: b"\xff npm warn: something\n" + text.encode(),
     ],
-    ids=["BOM", "PowerShell", "big-endian", "blank lines", "stderr mixed in"],
+    ids=["BOM", "PowerShell", "big-endian", "CR", "blank lines", "stderr mixed in"],
 )
 def test_a_record_is_read_however_it_was_saved(review, saved):
     assert review.audit(saved(json_lines(claude(review.read_brief()))))["coverage"] == 1

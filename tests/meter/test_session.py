@@ -147,6 +147,16 @@ def test_a_fast_reader_earns_tokens_up_to_the_users_ceiling(repo, tmp_path, exte
     assert "METER: extend" in reply and (left > review.plan["briefs"][0]["budget"]) == grows
 
 
+def test_opening_a_neighbour_after_each_small_file_costs_no_steps(repo, tmp_path):
+    small = {f"m{n:02}.py": assignments(1) for n in range(40)}
+    after = small | {"tests/z.py": assignments(400)}
+    with session_of(Review(repo, tmp_path / "out", {"lib.py": "x = 1\n"}, after)) as session:
+        for path in small:
+            session.open_file(path)
+            session.open_file("lib.py")
+        assert "Your list is done" in session.open_file("tests/z.py")
+
+
 def test_a_restart_after_a_torn_line_takes_up_where_it_left_off(review, ledger):
     with session_of(review, ledger) as first:
         first.open_file("tax.py")

@@ -67,7 +67,7 @@ def events_in(text: str, whole: Any = None) -> tuple[list[Event], int]:
         items = whole if isinstance(whole, list) else [whole]
         return [item for item in items if isinstance(item, dict)], 0
     events, damaged = [], 0
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
         if line.startswith("{"):  # other lines are stderr, mixed in
             if isinstance(event := _parse(line), dict):
                 events.append(event)
