@@ -1,6 +1,9 @@
 """The `reviewbot` command."""
 
 import gc
+import os
+import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -50,8 +53,18 @@ def reviewbot() -> None:
 
 
 def main() -> None:
+    # A plan makes millions of small objects and few cycles, and the system frees them faster
+    # than Python does at exit.
     gc.set_threshold(200_000, 50, 100)
-    reviewbot(prog_name="reviewbot")
+    try:
+        reviewbot(prog_name="reviewbot")
+    except SystemExit as leaving:
+        with suppress(OSError, ValueError):  # a reader that has gone, as `head` does
+            sys.stderr.flush()
+            sys.stdout.flush()
+        os._exit(
+            leaving.code if isinstance(leaving.code, int) else 0 if leaving.code is None else 1
+        )
 
 
 if __name__ == "__main__":

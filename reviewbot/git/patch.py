@@ -52,7 +52,7 @@ def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
         raise UserError(f"over the limit of {limits.MAX_CHANGED_FILES:,} changed files")
     if not sections and any(line.strip() for line in lines):
         raise UserError("found no unified diff in it")
-    # Some tools end a binary file's header at its `index` line. In the last file alone, it is a cut.
+    # Some tools end a binary file's header at `index`. In the last file alone, that is a cut.
     bare_headers = any(_ends_at_index(lines[start:end]) for start, end in sections[:-1])
     for start, end in sections:
         section = lines[start:end]

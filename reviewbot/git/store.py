@@ -8,10 +8,11 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from reviewbot.git.objects import ObjectReader
 from reviewbot.git.process import GitError, isolated_environment, run_git
 from reviewbot.git.remote import Remote, Unreachable, fetch, transport_config
 from reviewbot.git.repository import Repository, web_url
@@ -23,6 +24,9 @@ class Store:
         self.repository = repository
         self._named_remote = remote
         self._sizes: dict[str, int] = {}
+        env = isolated_environment() | {"GIT_DIR": str(folder)}
+        self._checker = ObjectReader(folder, env, contents=False)
+        self._reader = ObjectReader(folder, env, contents=True)
         self._fetched = False
         self._unreachable: Unreachable | None = None
 
@@ -84,11 +88,7 @@ class Store:
 
     def missing(self, ids: Iterable[str]) -> list[str]:
         unknown = [name for name in dict.fromkeys(ids) if name not in self._sizes]
-        if unknown:
-            args = ("cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer")
-            answers = self.run(*args, stdin=_lines(unknown)).stdout.decode().split()
-            found = zip(answers[::2], answers[1::2], strict=True)
-            self._sizes |= {name: int(size) for name, size in found if size.isdigit()}
+        self._sizes |= {name: size for name, (size, _) in self._checker.ask(unknown).items()}
         return [name for name in unknown if name not in self._sizes]
 
     def sizes(self, ids: Sequence[str]) -> dict[str, int]:
@@ -101,15 +101,12 @@ class Store:
 
     def blobs(self, ids: Sequence[str], most_bytes: int) -> dict[str, bytes]:
         """Return the content of each blob that is not larger than `most_bytes`."""
-        sizes = {name: size for name, size in self.sizes(ids).items() if size <= most_bytes}
-        if not sizes:
-            return {}
-        output = self.run("cat-file", "--batch=", "--buffer", stdin=_lines(sizes)).stdout
-        blobs, at = {}, 1  # each blob stands between an empty header line and a line feed
-        for name, size in sizes.items():
-            blobs[name] = output[at : at + size]
-            at += size + 2
-        return blobs
+        small = [name for name, size in self.sizes(ids).items() if size <= most_bytes]
+        return {name: content for name, (_, content) in self._reader.ask(small).items()}
+
+    def close(self) -> None:
+        self._checker.close()
+        self._reader.close()
 
 
 @contextmanager
@@ -127,8 +124,5 @@ def open_store(repository: Repository | None, remote: Remote | None = None) -> I
             (folder / "objects/info/alternates").write_bytes(os.fsencode(repository.objects))
             if repository.shallow_file.exists():
                 shutil.copyfile(repository.shallow_file, folder / "shallow")
-        yield Store(folder, repository, remote)
-
-
-def _lines(names: Iterable[str]) -> bytes:
-    return "".join(f"{name}\n" for name in names).encode()
+        with closing(Store(folder, repository, remote)) as store:
+            yield store

@@ -150,7 +150,8 @@ SECTION = """\
 <details><summary>Link cost: 3 links to 2 artifacts, 1.1 KB, 300 tokens \
 (2 from changed lines); 1 document past the ceiling; 1 unresolved</summary>
 
-What it would cost to open each target once, dearest first. Changed files and guidelines are free.
+What it would cost to open each target once, dearest first. Changed files and guidelines are free. \
+A document has an advisory ceiling of 1 artifact.
 
 | Target | Size | Tokens | Linked from |
 |---|--:|--:|---|
