@@ -14,7 +14,7 @@ from reviewbot.context.manual import Manual, documented_names, is_manual
 from reviewbot.context.packing import Shelf
 from reviewbot.context.ranking import Lead, Ranking
 from reviewbot.context.repomap import RepositoryMap
-from reviewbot.context.subject import Subject, subjects_of
+from reviewbot.context.subject import Subject, changed_code
 from reviewbot.model.change import Change
 from reviewbot.model.context import Selection, Source
 from reviewbot.model.plan import Note
@@ -24,8 +24,9 @@ from reviewbot.model.tree import SUBMODULE, SYMLINK, Tree
 from reviewbot.settings import Settings
 from reviewbot.tokens import TokenCounter
 
-_MOST_SUBJECTS = 1_000
-_SUBJECTS_A_BRIEF = 16
+_THOROUGH = (16, 40)  # for each brief: the changed files to go by, and the files to look inside
+_QUICK = (3, 12)
+_THOROUGH_UP_TO_SHARDS, _THOROUGH_UP_TO_FILES = 8, 200
 _HISTORY_COMMITS = 1_000
 _FIRST_TO_GET_SPARE_ROOM: tuple[Source, ...] = ("similar", "docs", "structure", "map")
 
@@ -39,24 +40,31 @@ class Background:
         admission = Admission(change, terms, settings, chain(head.paths(), terms.paths()))
         paths = list(filter(admission.admits, _files(head)))
 
-        subjects = subjects_of(change.files, admission.verdicts)
-        self._subjects = subjects[:_MOST_SUBJECTS]
+        self._changed_code = code = changed_code(change.files, admission.verdicts)
+        few_briefs = (
+            settings.max_shards <= _THOROUGH_UP_TO_SHARDS or len(code) <= _THOROUGH_UP_TO_FILES
+        )
+        self._most_subjects, most_files = _THOROUGH if few_briefs else _QUICK
+        files = {file.path: file for file in code}
+        self._subject = lru_cache(64)(
+            lambda path: Subject(files[path], admission.verdicts[path].kind == "source")
+        )
         with ThreadPoolExecutor(1) as pool:  # git walks the history while the code is indexed
-            history = pool.submit(terms.history, _HISTORY_COMMITS if subjects else 0)
-            self._code = Codebase(head, paths, self._subjects, admission)
-        self._ranking = Ranking(self._code, history.result())
+            history = pool.submit(terms.history, _HISTORY_COMMITS if code else 0)
+            self._code = Codebase(head, paths, code, admission)
+        self._ranking = Ranking(self._code, history.result(), most_files)
+        self._signatures = lru_cache(64)(partial(structure.signatures_used, code=self._code))
         self._map = RepositoryMap(paths, self._code.index.contents)
-        self._signatures = cache(partial(structure.signatures_used, code=self._code))
 
         touched = [path for file in change.files for path in (file.path, file.old_path) if path]
         self._guidelines = Guidelines(terms, touched, admission)
-        names = documented_names(subjects[:_SUBJECTS_A_BRIEF], self._code.index)
+        names = documented_names(self._subjects_among(touched), self._code.index)
         known = self._guidelines.paths.union(touched)
         pages = [p for p in _files(terms) if is_manual(p) and p not in known] if names else []
         found, unread = scan(terms, list(filter(admission.admits, pages)), touched, admission)
         self._manual = Manual(found, names)
         self._docs = cache(self._pack_docs)
-        self.notes = _notes(self._code.unsearched + unread, len(subjects))
+        self.notes = _notes(self._code.unsearched + unread)
 
     def select(
         self,
@@ -106,11 +114,12 @@ class Background:
 
     def leads(self) -> list[Lead]:
         """Return the evidence for the whole change's related code, to fit the weights on."""
-        return self._ranking.leads(self._subjects[:_SUBJECTS_A_BRIEF])
+        return self._ranking.leads(self._subjects_among(list(self._changed)))
 
     def _subjects_among(self, paths: Sequence[str]) -> tuple[Subject, ...]:
         wanted = set(paths)
-        return tuple(one for one in self._subjects if one.path in wanted)[:_SUBJECTS_A_BRIEF]
+        own = [file.path for file in self._changed_code if file.path in wanted]
+        return tuple(map(self._subject, own[: self._most_subjects]))
 
     def _pack_docs(self, allowed: int, generous: bool) -> Shelf:
         shelf = Shelf("docs", allowed, self._count)
@@ -128,15 +137,9 @@ def _in_turns(lists: Iterable[list[structure.Signature]]) -> Iterable[structure.
     return filter(None, chain.from_iterable(zip_longest(*lists)))
 
 
-def _notes(unsearched: int, subjects: int) -> tuple[Note, ...]:
-    messages = []
-    if unsearched:
-        messages.append(
-            f"The search for background was capped: it left out {plural(unsearched, 'file')}, "
-            "those farthest from the change."
-        )
-    if subjects > _MOST_SUBJECTS:
-        messages.append(
-            f"Related code was looked up for {_MOST_SUBJECTS:,} of {subjects:,} changed files."
-        )
-    return tuple(Note("note", "background_capped", message) for message in messages)
+def _notes(unsearched: int) -> tuple[Note, ...]:
+    message = (
+        f"The search for background was capped: it left out {plural(unsearched, 'file')}, "
+        "those farthest from the change."
+    )
+    return (Note("note", "background_capped", message),) if unsearched else ()

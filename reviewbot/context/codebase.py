@@ -1,45 +1,47 @@
 """The code at the change's head that may serve as background, read once."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from reviewbot.classify.names import SOURCE_SUFFIXES, is_test, suffix
 from reviewbot.context.admission import Admission
 from reviewbot.context.index import Index
 from reviewbot.context.lexicon import folder_of, folders_above
 from reviewbot.context.packing import Passage
-from reviewbot.context.subject import Subject
+from reviewbot.context.subject import vocabulary
+from reviewbot.model.change import FileDiff
 from reviewbot.model.tree import Tree
-from reviewbot.syntax.imports import resolve_imports
+from reviewbot.syntax.imports import has_imports, resolve_imports
+
+MAX_SEARCHED_FILES = 20_000
+_MOST_RESOLVED_FILES = 200
 
 
 class Codebase:
     def __init__(
-        self, head: Tree, paths: Sequence[str], subjects: Sequence[Subject], admission: Admission
+        self, head: Tree, paths: Sequence[str], changed: Sequence[FileDiff], admission: Admission
     ) -> None:
         self._head = head
-        self._subjects = subjects
+        self._changed = changed
         # A workflow's or a config file's twins are files of its own type.
-        endings = SOURCE_SUFFIXES.union(suffix(s.path) for s in subjects) - {""} if subjects else ()
-        wanted = [path for path in paths if suffix(path) in endings]
-        contents, self.unsearched = scan(head, wanted, [s.path for s in subjects], admission)
-        self.index = Index(contents, frozenset().union(*(s.vocabulary for s in subjects)))
+        endings = SOURCE_SUFFIXES.union(suffix(file.path) for file in changed) - {""}
+        wanted = [path for path in paths if suffix(path) in endings] if changed else []
+        contents, self.unsearched = scan(head, wanted, [file.path for file in changed], admission)
+        self.index = Index(contents, vocabulary(changed))
         self.tests = frozenset(filter(is_test, contents))
-        self._files: dict[str, Passage] = {}
+        self.file = lru_cache(128)(lambda path: Passage.of_file(path, contents.get(path, b"")))
 
-    def file(self, path: str) -> Passage:
-        if path not in self._files:
-            self._files[path] = Passage.of_file(path, self.index.contents.get(path, b""))
-        return self._files[path]
-
-    def imported(self, subject: Subject) -> list[str]:
-        return self._imports.get(subject.path, [])
+    def imported(self, path: str) -> frozenset[str] | None:
+        """Return the files that a changed file imports, or None if that is not known."""
+        return self._imports.get(path)
 
     @cached_property
-    def _imports(self) -> Mapping[str, list[str]]:
-        texts = {subject.path: subject.file.text or "" for subject in self._subjects}
-        found = resolve_imports(texts, self._head)
-        return {path: [file for one in found[path] for file in one.files] for path in found}
+    def _imports(self) -> Mapping[str, frozenset[str]]:
+        files = [file for file in self._changed if has_imports(file.path)][:_MOST_RESOLVED_FILES]
+        found = resolve_imports({file.path: file.text or "" for file in files}, self._head)
+        return {
+            path: frozenset(file for one in found[path] for file in one.files) for path in found
+        }
 
 
 def scan(
@@ -47,14 +49,12 @@ def scan(
 ) -> tuple[dict[str, bytes], int]:
     """Return the admitted files, and how many were beyond the caps: those farthest away."""
     around = {folder for path in changed for folder in folders_above(path)}
-    distances: dict[str, tuple[bool, int]] = {}
-    for folder in set(map(folder_of, paths)):
-        chain = folders_above(f"{folder}/" if folder else "")
-        shared = len(around.intersection(chain))
-        distances[folder] = (folder not in around, -shared)
-    own = set(changed)
-    found = tree.scan(sorted(paths, key=lambda p: (p not in own, distances[folder_of(p)])))
-    admitted = {
-        path: data for path, data in found.items() if data and admission.admits_read(path, data)
+    homes = set(map(folder_of, changed))
+    distances = {
+        folder: (folder not in homes, -len(around.intersection(folders_above(f"{folder}/"))))
+        for folder in set(map(folder_of, paths))
     }
+    nearest = sorted(paths, key=lambda path: distances[folder_of(path)])
+    found = tree.scan(nearest[:MAX_SEARCHED_FILES])
+    admitted = {p: data for p, data in found.items() if data and admission.admits_read(p, data)}
     return admitted, len(paths) - len(found)

@@ -30,7 +30,7 @@ _FAMILIES = {
 }
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def parts(word: bytes) -> Words:
     """Return the words inside a name: `parseURLHeaders` has parse, url and header."""
     return frozenset(p.lower().removesuffix(b"s") for p in _PART.findall(word) if len(p) > 2)

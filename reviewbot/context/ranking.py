@@ -15,7 +15,6 @@ from reviewbot.context.neighbours import Evidence, Neighbours
 from reviewbot.context.subject import Subject
 from reviewbot.model.ranges import Span, intersect
 
-_MOST_FILES = 40
 _MOST_BYTES = 1_500_000
 _MOST_BLOCKS_A_FILE = 60
 _OVERHEAD_TOKENS = 14
@@ -47,12 +46,13 @@ class Candidate:
 class Ranking:
     """The caches spare briefs with the same files from doing the work again."""
 
-    def __init__(self, code: Codebase, history: Sequence[Sequence[str]]) -> None:
+    def __init__(self, code: Codebase, history: Sequence[Sequence[str]], most_files: int) -> None:
+        self._most_files = most_files
         self._code = code
-        self._likeliest = lru_cache(256)(Neighbours(code, history).likeliest)
-        self._blocks = lru_cache(128)(lambda path: Blocks(code.index.contents[path]))
-        self._match = lru_cache(256)(self._match_blocks)
-        self.candidates = lru_cache(8)(self._rank)
+        self._likeliest = lru_cache(64)(Neighbours(code, history).likeliest)
+        self._blocks = lru_cache(64)(lambda path: Blocks(code.index.contents[path]))
+        self._match = lru_cache(128)(self._match_blocks)
+        self.candidates = lru_cache(4)(self._rank)
 
     def leads(self, subjects: Sequence[Subject]) -> list[Lead]:
         """Shortlist files by their words alone, then look inside those."""
@@ -74,13 +74,13 @@ class Ranking:
         offers = (
             (-share * weights.chance(evidence, weights.FILE), path, number, evidence)
             for number, (subject, share) in enumerate(_shares(subjects).items())
-            for path, evidence in self._likeliest(subject, _MOST_FILES).items()
+            for path, evidence in self._likeliest(subject, self._most_files).items()
         )
         chosen: dict[str, tuple[Subject, Evidence]] = {}
         room = _MOST_BYTES
         for _, path, number, evidence in sorted(offers):
             size = len(self._code.index.contents[path])
-            if path not in chosen and len(chosen) < _MOST_FILES and size <= room:
+            if path not in chosen and len(chosen) < self._most_files and size <= room:
                 chosen[path] = subjects[number], evidence
                 room -= size
         return chosen

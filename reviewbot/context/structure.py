@@ -13,7 +13,6 @@ from reviewbot.context.subject import Subject
 from reviewbot.model.ranges import Spans, intersect
 from reviewbot.model.text import code_span
 from reviewbot.model.words import words_of
-from reviewbot.syntax.imports import has_imports
 from reviewbot.syntax.outline import Definition, definitions
 
 _FOLDER_IS_SCOPE = frozenset({"go", "java", "cs", "scala", "swift"})
@@ -66,14 +65,14 @@ def pack(found: Iterable[Signature], shelf: Shelf, taken: Callable[[str], Spans]
 
 def _homes(subject: Subject, used: Sequence[bytes], code: Codebase) -> list[str]:
     """Find the few files worth parsing: in the subject's scope, and seeming to declare a name."""
-    imported, folder = set(code.imported(subject)), folder_of(subject.path)
-    tongue, knows_imports = language(subject.path), has_imports(subject.path)
+    imported = code.imported(subject.path)
+    folder, tongue = folder_of(subject.path), language(subject.path)
 
     @cache
     def in_scope(path: str) -> bool:
-        if path in imported or (tongue in _FOLDER_IS_SCOPE and folder_of(path) == folder):
+        if path in (imported or ()) or (tongue in _FOLDER_IS_SCOPE and folder_of(path) == folder):
             return subject.path in code.tests or path not in code.tests
-        return not knows_imports and module_name(path) in subject.in_file
+        return imported is None and module_name(path) in subject.in_file
 
     homes: dict[str, None] = {}
     for word in used:
@@ -89,12 +88,10 @@ def _homes(subject: Subject, used: Sequence[bytes], code: Codebase) -> list[str]
 def _declares(content: bytes, word: bytes) -> bool:
     for line in islice(_lines_with(content, word), 50):
         method = _METHOD.match(line)
-        if declared(line) == word or (method and method[1] == word):
+        is_prototype = line[:1].isalpha() and line.rstrip().endswith(b");")
+        is_constant = line.startswith(word + b" = ")
+        if is_prototype or is_constant or word in (declared(line), method and method[1]):
             return True
-        if line.startswith(word + b" = ") or (
-            word in line and line.rstrip().endswith(b");") and line[:1].isalpha()
-        ):
-            return True  # a constant of a module, or a prototype in a header
     return False
 
 

@@ -14,6 +14,7 @@ from reviewbot.syntax.outline import Definition, definitions
 
 _MAX_LINES = 2_000  # of each sign; more say little that is new
 _SHORTEST_TELLING_LINE = 13
+_MAX_VOCABULARY = 400_000
 
 
 class Subject:
@@ -22,11 +23,6 @@ class Subject:
         self.is_source = is_source
         self.path = file.path
         self.module = module_name(file.old_path or file.path)
-
-    @cached_property
-    def vocabulary(self) -> Words:
-        """Every word that is searched for on this file's behalf."""
-        return self.in_file | self.changed | self.changed_parts | {self.module}
 
     @cached_property
     def in_file(self) -> Words:
@@ -123,7 +119,7 @@ class Subject:
         return merge((new, new) for _, new, line in numbered if line[0] != " " and line[1:].strip())
 
 
-def subjects_of(files: Iterable[FileDiff], verdicts: Mapping[str, Verdict]) -> list[Subject]:
+def changed_code(files: Iterable[FileDiff], verdicts: Mapping[str, Verdict]) -> list[FileDiff]:
     """Return the files that code can be tied to: source first, and of that the most changed."""
 
     def order(file: FileDiff) -> tuple[bool, int]:
@@ -131,8 +127,20 @@ def subjects_of(files: Iterable[FileDiff], verdicts: Mapping[str, Verdict]) -> l
         return verdicts[file.path].kind != "source", -3 * (file.removed or 0) - (file.added or 0)
 
     readable = (file for file in files if verdicts[file.path].readable)
-    code = (file for file in readable if verdicts[file.path].kind not in ("docs", "text"))
-    return [Subject(f, verdicts[f.path].kind == "source") for f in sorted(code, key=order)]
+    return sorted((f for f in readable if verdicts[f.path].kind not in ("docs", "text")), key=order)
+
+
+def vocabulary(files: Iterable[FileDiff]) -> Words:
+    """Return every word that a `Subject` of these files may look up."""
+    words: set[bytes] = set()
+    for file in files:
+        if len(words) > _MAX_VOCABULARY:
+            break
+        edits = (line for hunk in file.hunks for line in hunk.lines if line[0] != " ")
+        changed = _telling(["\n".join(edits).encode(errors="replace")])
+        words.update(changed, parts_of(changed), [module_name(file.old_path or file.path)])
+        words.update(words_of((file.text or "").encode(errors="replace")))
+    return _telling(words)
 
 
 def _telling(lines: Iterable[bytes]) -> Words:

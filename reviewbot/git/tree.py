@@ -1,6 +1,7 @@
 """One commit's files, behind the `Tree` protocol."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from reviewbot.model.text import decode_path, encode_path
 from reviewbot.model.tree import SUBMODULE, SYMLINK
 from reviewbot.model.words import word_finder
 
-MAX_SCAN_BYTES = 64 * MB
+MAX_SCAN_BYTES = 32 * MB
 MAX_SCAN_FILE_BYTES = MB // 2
 MAX_SCAN_FETCHES = 5_000
 
@@ -32,7 +33,7 @@ class GitTree:
         modes, ids = {}, {}
         for entry in output.split("\0")[:-1]:
             facts, _, path = entry.partition("\t")
-            modes[path] = facts[:6]
+            modes[path] = sys.intern(facts[:6])
             if not facts.startswith(SUBMODULE):
                 ids[path] = facts[12:]  # after "100644 blob "
         return modes, ids

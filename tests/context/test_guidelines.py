@@ -52,12 +52,13 @@ def test_a_link_to_a_secret_is_not_followed(repo):
 
 
 def test_scoped_instructions_apply_by_their_pattern(repo):
+    python = ".github/instructions/a.instructions.md"
     rules = {
-        ".github/instructions/a.instructions.md": '---\napplyTo: "**/*.{py,pyi},*.c"\n---\nType it.\n',
+        python: '---\napplyTo: "**/*.{py,pyi},*.c"\n---\nType it.\n',
         ".github/instructions/b.instructions.md": '---\napplyTo: "**/*.go"\n---\nWrap errors.\n',
     }
     found = reasons(repo.change(SHOP | rules, EDIT), "docs")
-    assert list(found) == [".github/instructions/a.instructions.md"]
+    assert list(found) == [python]
 
 
 def test_when_short_the_section_on_the_changed_path_stays_and_the_end_is_cut(repo):

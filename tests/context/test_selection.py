@@ -122,8 +122,9 @@ def test_repository_text_cannot_leave_its_fence(repo):
 
 
 @pytest.mark.parametrize(
-    "text", ["\ufeff" + CHECKOUT, CHECKOUT.replace("\n", "\r\n"), CHECKOUT.rstrip(), "\x0c\n" + CHECKOUT]
-)  # fmt: skip
+    "text",
+    ["\ufeff" + CHECKOUT, CHECKOUT.replace("\n", "\r\n"), CHECKOUT.rstrip(), "\x0c\n" + CHECKOUT],
+)
 def test_line_numbers_hold_however_a_file_was_saved(repo, text):
     repo.change(SHOP | {"shop/checkout.py": text}, EDIT)
     (one,) = (one for one in fragments(repo, "similar") if one["path"] == "shop/checkout.py")
