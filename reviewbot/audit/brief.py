@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reviewbot.audit.assign import Evidence
-from reviewbot.audit.claims import Claims, add_claims, overclaimed
+from reviewbot.audit.claims import Claims, claims_in, overclaimed
 from reviewbot.audit.credit import Credit
 from reviewbot.audit.paths import briefs_named
-from reviewbot.audit.record import BRIEF_TITLE, Delivery, Record, Report, Turn
+from reviewbot.audit.record import BRIEF_TITLE, Delivery, Record, Turn
 from reviewbot.audit.replay import find_stall, load_of
 from reviewbot.audit.spend import with_spend
 from reviewbot.audit.totals import coverage_of
@@ -22,64 +22,68 @@ _OTHER_BRIEF = "the brief that was read is not this plan's"
 _NOT_THE_PROMPT = "the brief was given as the prompt, but the record's input is too small for it"
 
 
+class _Records:
+    """A brief's records, by what each can tell."""
+
+    def __init__(self, found: Sequence[Evidence], unusable: list[str]) -> None:
+        self.all = [evidence.record for evidence in found]
+        self.traced = [record for record in self.all if record.traced]
+        self.ledgers = [record for record in self.traced if record.format == "ledger"]
+        self.runs = [run for run in found if run.record.format not in ("prompt", "report")]
+        self.agents = [run for run in self.runs if run.record.format != "ledger"]
+        gaps = list(unusable)
+        if not self.ledgers and any(record.used_meter for record in self.traced):
+            gaps.append(_NO_LEDGER)
+        self.complete = bool(self.traced) and not gaps and all(r.complete for r in self.traced)
+        self.problems = gaps + [problem for record in self.all for problem in record.problems]
+
+
 def audit_brief(
-    plan: Plan, settings: Settings, brief: Brief, found: Sequence[Evidence], problems: list[str]
+    plan: Plan, settings: Settings, brief: Brief, found: Sequence[Evidence], unusable: list[str]
 ) -> BriefAudit:
-    """`problems` are the causes for which its other records could not be read."""
-    records = [evidence.record for evidence in found]
-    traced = [record for record in records if record.traced]
-    ledgers = [record for record in traced if record.format == "ledger"]
-    runs = [evidence for evidence in found if evidence.record.format not in ("prompt", "report")]
-    agents = [run for run in runs if run.record.format != "ledger"]
-    complete = bool(traced) and all(record.complete for record in traced) and not problems
-    problems = problems + [problem for record in records for problem in record.problems]
-    if not ledgers and any(record.used_meter for record in traced):
-        complete = False
-        problems.append(_NO_LEDGER)
-
-    credit = Credit(plan, brief)
-    problems += _credit_prompt(credit, records, [run.record for run in agents])
-    # The meter's reads are also turns of the agent, so where there is a ledger it tells the story.
-    for record in traced:
-        if ledgers and record.format != "ledger":
-            _replay(credit, record.turns)
-    turns = [turn for record in ledgers or traced for turn in record.turns]
-    progress = _replay(credit, turns)
+    """`unusable` has the causes for which its other records could not be read."""
+    records, credit = _Records(found, unusable), Credit(plan, brief)
+    problems = records.problems + _credit_prompt(credit, records)
+    turns, progress = _credit_turns(credit, records)
     problems += [_OTHER_BRIEF] if credit.differs else []
-
-    reports = [(r, e) for e in found for r in _last_report(e.record, plan, brief.id)]
-    claims = Claims()
-    for report, evidence in reports:
-        add_claims(claims, report, evidence.where, plan, credit)
-    files = tuple(credit.file(path, _unseen(path, claims, complete)) for path in credit.planned)
+    claims = claims_in(found, plan, credit)
+    files = tuple(credit.file(p, _unseen(p, claims, records.complete)) for p in credit.planned)
     known = [*credit.planned, *(artifact.path for artifact in plan.links.artifacts)]
     audit = BriefAudit(
         id=brief.id,
-        stop_reason=_stop_reason(records, [report for report, _ in reports]),
+        stop_reason=_stop_reason({claims.stop_reason, *(r.stop_reason for r in records.all)}),
         turns=None,
         cost_usd=None,
         files=files,
         sha256=brief.sha256,
         coverage=coverage_of(files),
         artifacts=_artifacts(plan, credit),
-        overclaimed=overclaimed(claims, credit, known) if complete else (),
-        load=_load(ledgers, traced),
-        records=tuple(Source(record.format, record.digest) for record in records),
-        problems=tuple(dict.fromkeys(problems if records or problems else [NO_RECORD])),
+        overclaimed=overclaimed(claims, credit, known) if records.complete else (),
+        load=_load(records),
+        records=tuple(Source(record.format, record.digest) for record in records.all),
+        problems=tuple(dict.fromkeys(problems if found or problems else [NO_RECORD])),
     )
-    audit = with_spend(audit, agents or runs, brief.model if agents else None, settings)
-    spent = (
-        (None, None) if ledgers else (audit.usage.total if audit.usage else None, audit.cost_usd)
-    )
-    alone = all(run.share == 1 for run in runs)  # else it may have gone on to another brief
-    return replace(audit, stall=find_stall(turns, progress, spent) if alone else None)
+    model = brief.model if records.agents else None
+    audit = with_spend(audit, records.agents or records.runs, model, settings)
+    if any(run.share < 1 for run in records.runs):  # it may have gone on to another brief
+        return audit
+    spent = (None, None) if records.ledgers else (audit.billed_tokens, audit.cost_usd)
+    return replace(audit, stall=find_stall(turns, progress, spent))
 
 
-def _credit_prompt(credit: Credit, records: Sequence[Record], agents: list[Record]) -> list[str]:
+def _credit_turns(credit: Credit, records: _Records) -> tuple[list[Turn], list[float]]:
+    """Return the run's turns and its progress at each. A ledger, if any, has the true order."""
+    for run in records.agents if records.ledgers else ():
+        _replay(credit, run.record.turns)
+    turns = [turn for record in records.ledgers or records.traced for turn in record.turns]
+    return turns, _replay(credit, turns)
+
+
+def _credit_prompt(credit: Credit, records: _Records) -> list[str]:
     """Credit a brief that a record shows as its prompt, or that the user says was one."""
-    brief = credit.brief
-    answered = any(record.format != "prompt" for record in records)
-    for record in records:
+    brief, agents = credit.brief, [run.record for run in records.agents]
+    answered = any(record.format != "prompt" for record in records.all)
+    for record in records.all:
         if brief.id not in briefs_named(record.prompt) or not answered:
             continue
         if record.format == "prompt" and agents and all(_too_small(a, brief) for a in agents):
@@ -106,11 +110,6 @@ def _replay(credit: Credit, turns: Sequence[Turn]) -> list[float]:
     return progress
 
 
-def _last_report(record: Record, plan: Plan, brief: str) -> list[Report]:
-    others = {other.id for other in plan.briefs} - {brief}
-    return [report for report in record.reports if report.brief not in others][-1:]
-
-
 def _unseen(path: str, claims: Claims, complete: bool) -> State:
     if complete:
         return "not_read"
@@ -119,9 +118,8 @@ def _unseen(path: str, claims: Claims, complete: bool) -> State:
     return "not_read" if path in claims.skipped else "unknown"
 
 
-def _stop_reason(records: Sequence[Record], reports: Sequence[Report]) -> StopReason | None:
-    """A cap that was hit outweighs what the reviewer says, and so does its own word of one."""
-    reasons = {told.stop_reason for told in records} | {told.stop_reason for told in reports}
+def _stop_reason(reasons: set[StopReason | None]) -> StopReason | None:
+    """A cap, whether the record shows it or the reviewer says so, outweighs a quiet ending."""
     return "budget" if "budget" in reasons else "sufficiency" if "sufficiency" in reasons else None
 
 
@@ -130,7 +128,10 @@ def _artifacts(plan: Plan, credit: Credit) -> tuple[Opened, ...]:
     return tuple(Opened(a.path, a.bytes, a.tokens) for a in linked if a.path in credit.touched)
 
 
-def _load(ledgers: Sequence[Record], traced: Sequence[Record]) -> Load:
-    load = load_of([turn for record in traced for turn in record.turns])
+def _load(records: _Records) -> Load:
+    load = load_of([turn for record in records.traced for turn in record.turns])
+    share = max((run.share for run in records.runs), default=1)
+    if len(records.traced) == 1 and not records.ledgers and share == 1:
+        return load
     # A ledger's tokens are what it served, and several records are several contexts.
-    return load if len(traced) == 1 and not ledgers else replace(load, context_tokens=None)
+    return Load(*(round(figure * share) for figure in (load.files, load.bytes, load.units)))

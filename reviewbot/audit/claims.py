@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from reviewbot.audit.assign import Evidence
 from reviewbot.audit.credit import Credit
 from reviewbot.audit.paths import Locator
 from reviewbot.audit.record import END, Delivery, Report
+from reviewbot.model.audit import StopReason
 from reviewbot.model.plan import Plan
-from reviewbot.model.ranges import Ranges
+from reviewbot.model.ranges import Ranges, Span, merge
 
 _WITH_LINES = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?: ?[-\u2013:] ?L?(\d{1,9}))?")
 
@@ -17,11 +19,28 @@ _WITH_LINES = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?: ?[-\u2013:] ?L?(\d{1,9}))
 class Claims:
     opened: dict[str, Ranges | None] = field(default_factory=dict)  # None: no lines were named
     skipped: set[str] = field(default_factory=set)
+    stop_reason: StopReason | None = None
 
 
-def add_claims(claims: Claims, report: Report, where: Locator, plan: Plan, credit: Credit) -> None:
-    skipped = {where.path(_split(entry, credit)[0]) for entry in report.skipped}
-    claims.skipped |= skipped
+def claims_in(found: Iterable[Evidence], plan: Plan, credit: Credit) -> Claims:
+    """Take each record's last report that is not about another brief."""
+    claims, others = Claims(), {brief.id for brief in plan.briefs} - {credit.brief.id}
+    brief_lines: list[Span] = []
+    for evidence in found:
+        for report in [r for r in evidence.record.reports if r.brief not in others][-1:]:
+            brief_lines += _add_report(claims, report, evidence.where, credit)
+    if brief_lines:  # to have opened the brief is to have opened the files in those lines of it
+        implied = Credit(plan, credit.brief)
+        implied.add(Delivery("", Ranges(new=merge(brief_lines)), 0, brief=credit.brief.id))
+        claims.opened = dict.fromkeys(implied.touched - claims.skipped) | claims.opened
+    return claims
+
+
+def _add_report(claims: Claims, report: Report, where: Locator, credit: Credit) -> list[Span]:
+    """Return the lines of the brief itself that it names."""
+    claims.stop_reason = report.stop_reason or claims.stop_reason
+    claims.skipped |= {where.path(_split(entry, credit)[0]) for entry in report.skipped}
+    brief_lines: list[Span] = []
     for entry in report.opened:
         written, lines = _split(entry, credit)
         path = where.path(written)
@@ -29,10 +48,8 @@ def add_claims(claims: Claims, report: Report, where: Locator, plan: Plan, credi
             known = claims.opened.get(path)
             claims.opened[path] = known | lines if known and lines else known or lines
         elif where.brief(path) == credit.brief.id:
-            # To have opened the brief is to have opened the files in those lines of it.
-            implied = Credit(plan, credit.brief)
-            implied.add(Delivery(path, lines or Ranges(new=((1, END),)), 0, brief=credit.brief.id))
-            claims.opened = dict.fromkeys(implied.touched - skipped) | claims.opened
+            brief_lines += lines.new if lines else [(1, END)]
+    return brief_lines
 
 
 def _split(entry: str, credit: Credit) -> tuple[str, Ranges | None]:
