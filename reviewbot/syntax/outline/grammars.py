@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from reviewbot.syntax.outline_definition import DefinitionKind
+from reviewbot.syntax.outline.definition import DefinitionKind
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyromark
 
-from reviewbot.syntax.outline_definition import Definition, one_line
+from reviewbot.syntax.outline.definition import Definition, one_line
 
 _OPTIONS = (
     pyromark.Options.ENABLE_YAML_STYLE_METADATA_BLOCKS

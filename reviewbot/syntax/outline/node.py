@@ -4,20 +4,20 @@ import re
 
 from ast_grep_py import SgNode
 
-from reviewbot.syntax.outline_comments import (
+from reviewbot.syntax.outline.comments import (
     docstring,
     is_comment,
     is_preamble,
     last_line,
     preamble,
 )
-from reviewbot.syntax.outline_definition import (
+from reviewbot.syntax.outline.definition import (
     MAX_LINE_CHARS,
     Definition,
     DefinitionKind,
     one_line,
 )
-from reviewbot.syntax.outline_grammars import Grammar
+from reviewbot.syntax.outline.grammars import Grammar
 
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "operator")
 _NAME_KINDS = frozenset(

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-from reviewbot.syntax.outline_definition import Definition
-from reviewbot.syntax.outline_grammars import Grammar
-from reviewbot.syntax.outline_macros import first_branches, without_visibility_macros
-from reviewbot.syntax.outline_node import describe
+from reviewbot.syntax.outline.definition import Definition
+from reviewbot.syntax.outline.grammars import Grammar
+from reviewbot.syntax.outline.macros import first_branches, without_visibility_macros
+from reviewbot.syntax.outline.node import describe
 
 # ast-grep finds a node's parent from the root, and its column from the start of the line.
 _MAX_DEPTH = 300

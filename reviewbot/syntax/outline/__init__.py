@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from reviewbot.syntax.outline_definition import Definition
-from reviewbot.syntax.outline_grammars import grammars_for
+from reviewbot.syntax.outline.definition import Definition
+from reviewbot.syntax.outline.grammars import grammars_for
 
 __all__ = ["Definition", "definitions", "has_outline"]
 
@@ -27,9 +27,9 @@ def _parse(suffix: str, text: str) -> tuple[Definition, ...] | None:
     # The parsers take neither lone surrogates nor NULs.
     text = text.removeprefix("\ufeff").encode(errors="replace").decode().replace("\0", " ")
     if suffix.lower() in _MARKDOWN:
-        from reviewbot.syntax.outline_markdown import headings
+        from reviewbot.syntax.outline.markdown import headings
 
         return headings(text)
-    from reviewbot.syntax.outline_code import code_definitions
+    from reviewbot.syntax.outline.code import code_definitions
 
     return code_definitions(text, grammars_for(suffix))

@@ -4,7 +4,7 @@ import re
 
 from ast_grep_py import SgNode
 
-from reviewbot.syntax.outline_definition import one_line
+from reviewbot.syntax.outline.definition import one_line
 
 _DECORATORS = frozenset(
     {"decorator", "attribute_item", "attribute_list", "annotation", "marker_annotation"}
