@@ -1,4 +1,4 @@
-"""What a definition looks like in each language. The facts are in outline_grammars.toml."""
+"""What a definition looks like in each language. The facts are in grammars.toml."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
