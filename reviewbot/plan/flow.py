@@ -32,6 +32,7 @@ class Job:
     settings: Settings
     counter: TokenCounter
     config_path: str | None = None
+    broken_terms: str | None = None
     background: bool = False
     history: Sequence[Run] = ()
     max_briefs: int | None = None
@@ -116,6 +117,7 @@ def _with_briefs(plan: Plan, drafts: Sequence[Draft], job: Job) -> Plan:
 
 def _concluded(plan: Plan, job: Job) -> Plan:
     said = (
+        *notes.broken_terms_notes(job.broken_terms),
         *notes.size_notes(plan, job.settings),
         *notes.terms_notes(job.change, job.settings, job.config_path),
         *plan.notes,

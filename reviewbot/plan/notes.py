@@ -61,6 +61,12 @@ def _invalid_config(file: FileDiff) -> Iterator[Note]:
         yield Note("warning", "invalid_config", message, file.path)
 
 
+def broken_terms_notes(fault: str | None) -> Iterator[Note]:
+    if fault:
+        message = f"The base branch's settings do not work, so this plan uses the defaults. {fault}"
+        yield Note("warning", "broken_terms", message)
+
+
 def size_notes(plan: Plan, settings: Settings) -> Iterator[Note]:
     if plan.overflow:
         yield Note("warning", "over_budget", _overflow_message(plan, settings))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reviewbot.git import commits
 from reviewbot.git.change import Revisions, read_change
+from reviewbot.git.process import GitError
 from reviewbot.git.remote import Remote
 from reviewbot.git.repository import NoRepository, Repository, find_repository
 from reviewbot.git.store import Store, open_store
@@ -16,7 +17,7 @@ from reviewbot.model.errors import UserError
 from reviewbot.model.limits import MAX_CONFIG_BYTES, MAX_PATCH_BYTES
 from reviewbot.model.tree import Tree
 from reviewbot.settings import Settings
-from reviewbot.settings.load import find_config, load_settings
+from reviewbot.settings.load import find_config, is_config_path, load_settings
 from reviewbot.tokens import TokenCounter, load_counter
 from reviewbot.wiring.files import read_input
 
@@ -39,6 +40,7 @@ class Inputs:
     settings: Settings
     counter: TokenCounter
     config_path: str | None = None  # where on the base branch the settings came from
+    broken_terms: str | None = None  # why the defaults stand in for them
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,25 @@ def open_inputs(request: Request) -> Iterator[Inputs]:
 
 def _repository_inputs(store: Store, request: Request) -> Inputs:
     change = read_change(store, request.revisions)
-    assert change.trees is not None
-    settings, config_path = _settings(change.trees.terms, request.config_file, request.config_path)
     url = request.repository_url or change.repository_url
     change = replace(change, pull=request.pull, repository_url=url)
-    return Inputs(change, settings, counter_for(settings), config_path)
+    assert change.trees is not None
+    try:
+        settings, config_path = _settings(
+            change.trees.terms, request.config_file, request.config_path
+        )
+        return Inputs(change, settings, counter_for(settings), config_path)
+    except UserError as error:
+        if request.config_file or not may_mend(change, error, request.config_path):
+            raise
+        return Inputs(change, Settings(), counter_for(Settings()), request.config_path, str(error))
+
+
+def may_mend(change: Change, error: UserError, *terms_paths: str | None) -> bool:
+    """Broken terms on the base branch must not block the very change that could mend them."""
+    edited = (path for file in change.files for path in (file.path, file.old_path) if path)
+    touches_terms = any(is_config_path(path) or path in terms_paths for path in edited)
+    return touches_terms and not isinstance(error, GitError)
 
 
 @contextmanager

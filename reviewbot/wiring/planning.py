@@ -1,6 +1,7 @@
 """Making a plan and writing it out."""
 
 from collections.abc import Sequence
+from dataclasses import astuple, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from reviewbot.model.history import Run
 from reviewbot.model.plan import Plan
 from reviewbot.model.serial import to_data, to_json
 from reviewbot.plan.flow import Job, plan_change
+from reviewbot.settings import Settings
 from reviewbot.wiring.files import write_output
-from reviewbot.wiring.inputs import Request, open_inputs
+from reviewbot.wiring.inputs import Request, may_mend, open_inputs
 
 StrPath = str | PathLike[str]
 
@@ -66,8 +68,25 @@ def make_plan(
     max_briefs: int | None = None,
 ) -> Plan:
     with open_inputs(request) as given:
-        terms = (given.change, given.settings, given.counter, given.config_path)
-        return plan_change(Job(*terms, background, history, max_briefs))
+        terms = (given.change, given.settings, given.counter, given.config_path, given.broken_terms)
+        job = Job(*terms, background, history, max_briefs)
+        try:
+            return _with_template_tried(plan_change(job))
+        except UserError as error:
+            templates = astuple(job.settings.templates)
+            if request.config_file or not may_mend(job.change, error, job.config_path, *templates):
+                raise
+            # The gates stay: a change could bring on a template's error by itself.
+            defaults = Settings(gates=job.settings.gates)
+            return plan_change(replace(job, settings=defaults, broken_terms=str(error)))
+
+
+def _with_template_tried(plan: Plan) -> Plan:
+    if plan.comment_template is not None:
+        from reviewbot.report.comment import render_comment
+
+        render_comment(plan)
+    return plan
 
 
 def write_plan(plan: Plan, out: Path) -> None:

@@ -186,3 +186,19 @@ def test_an_invalid_new_config_is_a_warning(repo):
     comment = repo.change({}, {CONFIG: "max_shard: 2\n"}).comment()
     assert "The new config is invalid" in comment
     assert "Did you mean `max_shards`?" in comment
+
+
+@pytest.mark.parametrize(
+    ("config", "mend"),
+    [
+        ("max_shard: 2", {CONFIG: "max_shards: 2"}),
+        ("tokenizer: cl100", {CONFIG: None}),
+        ("model: no-such-model", {CONFIG: ""}),
+        ("templates: {comment: c.j2}", {"c.j2": "{{ plan.mode }}"}),
+    ],
+)
+def test_broken_terms_block_every_change_but_the_one_that_may_mend_them(repo, config, mend):
+    repo.change({"c.j2": "{{ nothing }}"}, {"a.py": CODE}, config)
+    assert repo.run("plan").exit_code == 2
+    repo.commit("topic", mend)
+    assert codes(repo.plan(), "warning") == ["broken_terms"]
