@@ -10,7 +10,6 @@ code and structure show a line that the commit edited there. Recall is the mean 
 
 import argparse
 import re
-import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -18,16 +17,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import fmean, median
 
 from reviewbot.context.allowance import scaled
 from reviewbot.context.background import Background
 from reviewbot.git.change import Revisions
+from reviewbot.model.context import Selection, Source
 from reviewbot.model.ranges import Spans, intersect, merge
 from reviewbot.wiring.inputs import Inputs, Request, open_inputs
 
 SOURCE = re.compile(r"\.(py|go|[tj]sx?|mjs|rs|java|c|h|cc|cpp|rb|cs|php|kt)$")
 TEST = re.compile(r"(^|/)(tests?|__tests__|testing|playground)/|_test\.|\.(spec|test)\.|(^|/)test_")
-SHARES = scaled({"similar": 8, "structure": 3}, 8_000)
+ALLOWED: dict[Source, int] = {"similar": 8_000, "structure": 3_000}
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,19 @@ def replayed(repo: Path, case: Case, shallow: bool = False) -> Iterator[Inputs]:
             yield inputs
 
 
-def recall(inputs: Inputs, case: Case) -> float:
+def recalls(inputs: Inputs, case: Case) -> tuple[float, float, int]:
+    """Return recall with the budget filled, then as in a brief, and what the brief spends on it."""
     background = Background(inputs.change, inputs.settings, inputs.counter)
-    fragments = background.fill([case.shown], {}, SHARES).fragments
-    found = {
-        f.path for f in fragments if intersect(((f.start, f.end),), case.edited.get(f.path, ()))
-    }
-    return len(found) / len(case.edited)
+    filled = background.fill([case.shown], {}, scaled(ALLOWED, 8_000))
+    briefed = background.select([case.shown], {}, ALLOWED)
+    return share_found(filled, case), share_found(briefed, case), briefed.tokens
+
+
+def share_found(chosen: Selection, case: Case) -> float:
+    hits = (
+        f for f in chosen.fragments if intersect(((f.start, f.end),), case.edited.get(f.path, ()))
+    )
+    return len({fragment.path for fragment in hits}) / len(case.edited)
 
 
 def main() -> None:
@@ -107,11 +114,16 @@ def main() -> None:
         fit((replayed(repo, case), case.edited) for repo in chosen for case in chosen[repo])
         return
     for repo, its_cases in chosen.items():
-        scores = []
+        rows = []
         for case in its_cases:
             with replayed(repo, case, args.shallow) as inputs:
-                scores.append(recall(inputs, case))
-        print(f"{repo}: {statistics.fmean(scores):.3f} over {len(scores)} cases", flush=True)
+                rows.append(recalls(inputs, case))
+        filled, briefed, tokens = zip(*rows, strict=True)
+        print(
+            f"{repo}, {len(rows)} cases: {fmean(filled):.3f} with 8,000 tokens filled; "
+            f"{fmean(briefed):.3f} as in a brief, at a median of {median(tokens):,.0f} tokens",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from reviewbot.model.words import words_of
 
 # How rare a name must be to count as a tie: one that the change defines, and one that it only has.
 _RARE_IF_EDITED, _RARE = 0.25, 0.45
-_OFTEN = 0.4
+_SOMETIMES, _OFTEN = 0.15, 0.4
 _LINES_LOOKED_BACK = 300
 _AS_CODE = (b"%s(", b".%s", b'"%s"', b"'%s'", b"%s =", b"%s{", b"*%s", b"import %s")
 
@@ -45,8 +45,11 @@ class Ties:
     def of_file(self) -> str | None:
         if self._file.get("test_pair", 0) >= _OFTEN:
             return f"{'Tests' if self._file['is_test'] else 'Tested by'} {self._changed_file}"
-        if self._file.get("changed_together", 0) >= _OFTEN:
-            return f"Often changes with {self._changed_file}"
+        if (together := self._file.get("changed_together", 0)) >= _SOMETIMES:
+            verb = "Often changes" if together >= _OFTEN else "Has changed"
+            return f"{verb} with {self._changed_file}"
+        if self._file.get("test_named_alike", 0) >= _RARE:
+            return f"In tests named like {self._changed_file}"
         return None
 
     def faint(self) -> str | None:
@@ -56,7 +59,7 @@ class Ties:
             return f"Like the change in {named(*best[:2])}"
         if self._file.get("changed_together"):
             return f"Has changed with {self._changed_file}"
-        return f"In a test file near to {self._changed_file}" if self._file.get("is_test") else None
+        return f"In tests related to {self._changed_file}" if self._file.get("is_test") else None
 
     @property
     def _changed_file(self) -> str:

@@ -1,6 +1,6 @@
 """The callers, tests, twins and definitions of what changed."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
@@ -13,8 +13,7 @@ from reviewbot.model.text import code_span
 
 Taken = Callable[[str], Spans]
 
-_LEAST_WORTH = 1e-4
-_BLOCKS_ON_TRUST = 3  # of a file that is tied to the change, with no tie of their own
+_LEAST_WORTH = 4e-5  # a block of 100 tokens needs a chance of 1 in 250
 _LONGEST_BLOCK_BYTES = 2_000  # more is data or minified code
 _MOST_MISFITS = 8
 
@@ -36,16 +35,16 @@ def _every(ranked: Sequence[Candidate], code: Codebase, taken: Taken) -> Iterato
 
 
 def _well_tied(ranked: Sequence[Candidate], code: Codebase, taken: Taken) -> Iterator[Passage]:
+    """A faint tie counts only in a file that has shown a firm one."""
     worthy = list(takewhile(lambda one: one.worth >= _LEAST_WORTH, ranked))
     copies: defaultdict[bytes, list[Candidate]] = defaultdict(list)
     for one in worthy:
         copies[one.text.strip()].append(one)
-    on_trust: Counter[str] = Counter()
+    tied_files = set()
     for one, passage, ties in _free([same[0] for same in copies.values()], code, taken):
-        reason = ties.of_block()
-        if not reason and on_trust[one.path] < _BLOCKS_ON_TRUST:
-            on_trust[one.path] += 1
-            reason = ties.of_file()
+        if reason := ties.of_block():
+            tied_files.add(one.path)
+        reason = reason or ties.of_file() or (ties.faint() if one.path in tied_files else None)
         if reason:
             reason = located(reason, code.file(one.path), passage)
             yield passage.because(reason + _also_at(copies[one.text.strip()][1:]))
