@@ -2,17 +2,13 @@
 
 import posixpath
 import re
-import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from reviewbot.audit.record import END
+from reviewbot.audit.script import Pipeline, steps, within
 from reviewbot.model.ranges import Span, Spans, intersect, merge
 
-_LONGEST_COMMAND = 10_000
 _EVERYTHING = ((1, END),)
-_ERROR_REDIRECT = re.compile(r"(?<=\s)2>(?:&1| ?/dev/null)")
-_LOOP = re.compile(r"\bfor (\w+) in ([^;\n]{1,2000})[;\n]\s*do\s(.{1,500}?)[;\n]\s*done\b", re.S)
 _SED_PRINT = re.compile(r"\s*(\d{1,9})(?:,(\$|\+?\d{1,9}))?\s*p\s*")
 _AWK_RANGE = re.compile(r"NR *>= *(\d{1,9}) *&& *NR *<= *(\d{1,9})(?: *\{ *print[^}]*\$0[^}]*\})?")
 _COUNT_OPTION = re.compile(r"(?:-n ?|--lines[= ]|-(?=\d))(\+?)(\d{1,9})")
@@ -25,60 +21,17 @@ class View:
     revision: str = ""
 
 
-def views(command: str) -> list[View | None]:
+def views(command: str, folder: str = "") -> list[View | None]:
     """Return what a command line prints, in order. None stands for any other output."""
     found: list[View | None] = []
-    folder = ""
-    for stages in _pipelines(_script(command)):
-        if stages[0][:1] == ["cd"]:
-            folder = posixpath.join(folder, *stages[0][1:2])
-            continue
+    for here, stages in steps(command, folder)[0]:
         shown = _piped(stages)
-        found += [
-            v if v.revision else replace(v, path=posixpath.join(folder, v.path)) for v in shown
-        ]
+        found += [v if v.revision else replace(v, path=within(here, v.path)) for v in shown]
         found += [] if shown else [None]
     return found
 
 
-def _script(command: str) -> str:
-    """Take the script out of `bash -lc '...'`, and unroll a loop over files."""
-    if len(command) > _LONGEST_COMMAND or "<<" in command:
-        return ""
-    if re.match(r"\S*sh +-l?c ", command):
-        command = "".join(_words(command)[2:3])
-    return _ERROR_REDIRECT.sub("", _LOOP.sub(_unrolled, command).replace("\\\n", " "))
-
-
-def _unrolled(loop: re.Match[str]) -> str:
-    pieces = re.split(rf"\$\{{?{loop[1]}\b\}}?", loop[3])
-    return ";".join(item.join(pieces) for item in _words(loop[2])[:100] if len(pieces) < 10)
-
-
-def _words(script: str) -> list[str]:
-    lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|<>\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        return list(lexer)
-    except ValueError:
-        return []
-
-
-def _pipelines(script: str) -> Iterator[list[list[str]]]:
-    stages: list[list[str]] = [[]]
-    certain = True  # what follows `||` may not have run
-    for word in [*_words(script), ";"]:
-        if word.strip("\n") == "|":
-            stages.append([])
-        elif word and not word.strip(";&|\n"):
-            if certain and all(stages):
-                yield stages
-            stages, certain = [[]], not word.startswith("||")
-        else:
-            stages[-1].append(word)
-
-
-def _piped(stages: list[list[str]]) -> list[View]:
+def _piped(stages: Pipeline) -> list[View]:
     if any(word.startswith((">", "&>")) for stage in stages for word in stage):
         return []
     shown = _source(stages[0])
@@ -88,7 +41,7 @@ def _piped(stages: list[list[str]]) -> list[View]:
             return []
         if window[0] != _EVERYTHING:
             # Of several files run together, only the first has known line numbers.
-            shown = [replace(view, lines=_within(view.lines, window[0])) for view in shown[:1]]
+            shown = [replace(view, lines=_cut(view.lines, window[0])) for view in shown[:1]]
     return shown
 
 
@@ -116,7 +69,7 @@ def _window(words: list[str]) -> tuple[Spans, list[str]] | None:
         spans = [_sed_span(match) for match in prints if match]
         return (merge(spans), operands[1:]) if all(prints) else None
     if program == "awk" and operands and (match := _AWK_RANGE.fullmatch(operands[0])):
-        return _within(_EVERYTHING, ((int(match[1]), int(match[2])),)), operands[1:]
+        return _cut(_EVERYTHING, ((int(match[1]), int(match[2])),)), operands[1:]
     return None
 
 
@@ -125,7 +78,7 @@ def _end_lines(program: str, options: str) -> Spans:
     if re.search(r"(^| )(-c|--bytes|-n ?-)", options):
         return ()
     if program == "head":
-        return _within(_EVERYTHING, ((1, int(given[2]) if given else 10),))
+        return _cut(_EVERYTHING, ((1, int(given[2]) if given else 10),))
     return ((max(1, int(given[2])), END),) if given and given[1] else ()
 
 
@@ -136,7 +89,7 @@ def _sed_span(match: re.Match[str]) -> Span:
     return first, max(first, int(last) + (first if last.startswith("+") else 0))
 
 
-def _within(lines: Spans, window: Spans) -> Spans:
+def _cut(lines: Spans, window: Spans) -> Spans:
     """Return the lines that are left when a second viewer cuts a first one's output."""
     if len(lines) != 1:
         return ()

@@ -10,6 +10,8 @@ from reviewbot.model.audit import BriefAudit, FileAudit, State, Usage
 _STRONGEST_FIRST: tuple[State, ...] = (
     "read", "inferred", "partly_read", "not_read", "self_reported", "unknown",
 )  # fmt: skip
+# What one run never read, another may have read in the part of its record that is lost.
+_WITH_A_GAP: tuple[State, ...] = (*_STRONGEST_FIRST[:3], "self_reported", "unknown", "not_read")
 
 
 def merge_briefs(one: BriefAudit, other: BriefAudit) -> BriefAudit:
@@ -21,7 +23,8 @@ def merge_briefs(one: BriefAudit, other: BriefAudit) -> BriefAudit:
     if set(one.records) & set(other.records):
         return max(one, other, key=lambda audit: (len(audit.records), audit.coverage or 0))
     by_path = {file.path: file for file in other.files}
-    files = tuple(_merge_files(file, by_path.get(file.path, file)) for file in one.files)
+    order = _WITH_A_GAP if _has_gap(one) or _has_gap(other) else _STRONGEST_FIRST
+    files = tuple(_merge_files(file, by_path.get(file.path, file), order) for file in one.files)
     best = max(one, other, key=lambda audit: (audit.coverage or 0, audit.turns or 0))
     turns = total([one.turns, other.turns])
     usage = (one.usage or Usage()) + (other.usage or Usage())
@@ -42,10 +45,15 @@ def merge_briefs(one: BriefAudit, other: BriefAudit) -> BriefAudit:
     )
 
 
-def _merge_files(one: FileAudit, other: FileAudit) -> FileAudit:
+def _has_gap(audit: BriefAudit) -> bool:
+    traced = any(source.format not in ("prompt", "report") for source in audit.records)
+    return traced and any(file.state in ("self_reported", "unknown") for file in audit.files)
+
+
+def _merge_files(one: FileAudit, other: FileAudit, order: tuple[State, ...]) -> FileAudit:
     unread = one.unread & other.unread
     inferred = ((one.unread | one.inferred) & (other.unread | other.inferred)) - unread
-    state = min(one.state, other.state, key=_STRONGEST_FIRST.index)
+    state = min(one.state, other.state, key=order.index)
     if one.lines and not unread:
         state = "inferred" if inferred else "read"
     return FileAudit(one.path, state, one.lines, one.lines - len(unread), unread, inferred)

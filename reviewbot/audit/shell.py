@@ -1,6 +1,7 @@
 """What a shell command delivered, allowing for output that the agent cut short."""
 
 import re
+from itertools import takewhile
 
 from reviewbot.audit.commands import View, views
 from reviewbot.audit.diffs import diff_deliveries
@@ -17,16 +18,21 @@ _PREAMBLE = re.compile(
     r"<persisted-output>\n.*\n+(?:Preview.*\n)?"
     r"|(?:Warning: truncated output.*\n)?Total output lines: (\d{1,9})\n\n"
 )
+_VIEWER_FAILED = re.compile(r"^\S*(?:cat|nl|bat|sed|awk|head|tail|sh|cd|fatal): ", re.MULTILINE)
 _FILTERED = re.compile(r"\|\s*(?:[ef]?grep|rg|cut|sort|uniq)\b")
 
 
-def shell_deliveries(command: str, output: str) -> list[Delivery]:
-    """For a command that succeeded. `output` is what the model was shown."""
+def shell_deliveries(command: str, output: str, folder: str = "", code: int = 0) -> list[Delivery]:
+    """`output` is what the model was shown, and `code` is the command's exit status."""
     preamble = _PREAMBLE.match(output)
     body = output[preamble.end() :] if preamble else output
-    if not body.strip():
+    if not body.strip() or (code and (code != 1 or _VIEWER_FAILED.search(body))):
         return []
-    shown = views(command)
+    shown = views(command, folder)
+    if code:
+        # As in `cat a.py && rg name`, which finds nothing: what came first was still printed.
+        first = list(takewhile(bool, shown))
+        shown = [*first, None] if len(first) < len(shown) else []
     head, *rest = CUT.split(body) if "trunc" in body or preamble or "TRUNC" in body else [body]
     if not rest:
         files = [_delivery(view, view.lines, body, len(shown)) for view in shown if view]

@@ -182,7 +182,7 @@ def _stalled(stall: Stall) -> str:
 def remarks(audit: Audit, spent: RunningTotal | None) -> Iterator[str]:
     files = [file for brief in audit.briefs for file in brief.files]
     if inferred := _paths(files, ("inferred",)):
-        yield f"For {plural(len(inferred), 'file')}, the reading is inferred from shell commands."
+        yield f"For {plural(len(inferred), 'file')}, the reading is inferred from the commands run."
     if any(brief.cost_from == "tokens" for brief in audit.briefs):
         yield "Where a record has no dollars, they are worked out from its tokens."
     if any(brief.billed_tokens and brief.cost_usd is None for brief in audit.briefs):

@@ -212,3 +212,23 @@ def test_neither_a_pause_nor_work_after_the_reading_is_a_stall(review):
     searches = [call("Grep", {"pattern": "x"}, "No matches")] * 8
     for calls in ([*searches, review.read("tax.py")], [review.read_brief(), *searches]):
         assert review.audit(claude(*calls))["briefs"][0]["stall"] is None
+
+
+def test_a_cd_lasts_into_the_next_command(review):
+    enter, readme = bash("cd docs && ls", "README.md"), bash("cat README.md", "Another one.\n")
+    tax = bash("cat ../tax.py", review.files["tax.py"])
+    assert review.states(claude(enter, readme, tax)) == every("not_read") | {"tax.py": "inferred"}
+    for leave in (
+        bash('cd "$(git rev-parse --show-toplevel)"', ""),
+        bash(f"cd {WORKSPACE}", ""),
+        bash("cd /tmp", f"Shell cwd was reset to {WORKSPACE}"),
+    ):
+        assert review.states(claude(enter, leave, readme))["README.md"] == "inferred"
+
+
+def test_a_read_that_was_stripped_of_its_text_is_inferred_from_what_it_asked_for(review):
+    tax = {"file_path": f"{WORKSPACE}/tax.py"}
+    cart = {"file_path": f"{WORKSPACE}/cart.py", "offset": 30, "limit": 3}
+    calls = [({"name": "Read", "input": asked}, {"is_error": False}) for asked in (tax, cart)]
+    read = {"tax.py": "inferred", "cart.py": "partly_read"}
+    assert review.states(claude(*calls)) == every("not_read") | read

@@ -102,3 +102,13 @@ def test_a_session_files_commands_whether_called_or_run_by_a_script(review):
 def test_a_session_and_its_events_are_one_run(review):
     brief = review.audit(codex(), session("Review."))["briefs"][0]
     assert [source["format"] for source in brief["records"]] == ["codex-session"]
+
+
+@pytest.mark.parametrize(
+    ("status", "state"),
+    [({}, "inferred"), ({"exit_code": None, "status": "declined"}, "not_read")],
+)
+def test_a_command_without_an_exit_code_goes_by_its_status(review, status, state):
+    item = {"type": "command_execution", "command": "cat tax.py", "aggregated_output": "text\n"}
+    events = [{"type": "item.completed", "item": item | status}, {"type": "turn.completed"}]
+    assert review.states(events)["tax.py"] == state

@@ -160,3 +160,10 @@ def test_no_value_in_any_place_breaks_an_audit(review, data):
     odd = [None, True, -1, 10**400, float("nan"), "", "\ud800\0", [], [[]], {}, {"type": {}}]
     holder[key] = data.draw(st.sampled_from(odd))
     assert review.run(json.dumps(record), options=("--format", "markdown")).exit_code == 0
+
+
+def test_a_run_whose_record_is_cut_short_leaves_a_merged_file_unknown(review):
+    records = claude(review.read("tax.py")), claude(review.read("cart.py"))[:-1]
+    audits = [json.dumps(review.audit(record)) for record in records]
+    assert review.states(*audits) == review.states(*records)
+    assert review.states(*audits)["README.md"] == "unknown"

@@ -27,10 +27,10 @@ def run(command, folder):
     ).stdout
 
 
-def credited(command, output, most=LINES):
+def credited(command, output, most=LINES, code=0):
     return {
         f"<{found.path}:{n}>"
-        for found in shell_deliveries(command, output)
+        for found in shell_deliveries(command, output, code=code)
         for first, last in found.lines.new
         for n in range(first, min(last, most) + 1)
     }
@@ -57,6 +57,11 @@ def printed(output):
         "cd src && sed -n 2p d.py",
         "echo one; head -3 a.py\nhead -2 src/d.py 2>&1",
         "cat a.py || cat src/d.py",
+        "head -1 a.py || { echo none; cat src/d.py; }",
+        "# Let's look; cat src/d.py\nhead -3 a.py # that's all",
+        "(cd src && head -2 d.py); head -3 a.py",
+        "cd src; cat d.py; cd - >/dev/null; head -3 a.py",
+        "pushd src && head -2 ../a.py && popd && cat 'b c.py'",
         "bash -c \"sed -n '1,4p' 'b c.py'\"",
         'for f in a.py src/d.py; do echo "== $f"; head -n 4 "$f"; done',
     ],
@@ -78,11 +83,29 @@ def test_what_is_credited_is_what_a_real_shell_printed(folder, command):
         "head -n -58 a.py",
         "sed -n '/:5>/p' a.py",
         "echo cat a.py",
+        "for f in a.py src/d.py; do cat $f; done | wc -l",
+        "{ echo; cat a.py; cat src/d.py; } > copy; echo done",
+        "(echo; cat a.py; echo) | wc -l",
         "cat <<END\ncat a.py\nEND",
     ],
 )
 def test_anything_else_earns_no_line(folder, command):
     assert credited(command, run(command, folder)) == set()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "head -3 a.py && grep nothing a.py",
+        "head -3 a.py; grep nothing a.py && cat src/d.py",
+        "cat gone.py && cat a.py && grep nothing a.py",
+        "echo looking; grep nothing a.py && cat a.py",
+    ],
+)
+def test_a_search_that_finds_nothing_does_not_undo_the_reads_before_it(folder, command):
+    done = subprocess.run(["bash", "-c", command], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert credited(command, done.stdout + done.stderr, code=1) == printed(done.stdout)
 
 
 def test_codex_shows_its_model_only_the_ends_of_a_long_output():

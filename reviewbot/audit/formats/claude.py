@@ -3,7 +3,7 @@
 from typing import Any
 
 from reviewbot.audit.diffs import diff_deliveries
-from reviewbot.audit.formats.claude_read import Pages
+from reviewbot.audit.formats.claude_read import Pages, asked_for
 from reviewbot.audit.formats.closing import report_from, reports_in
 from reviewbot.audit.record import (
     Delivery,
@@ -16,11 +16,13 @@ from reviewbot.audit.record import (
     model_name,
     text_in,
 )
+from reviewbot.audit.script import steps
 from reviewbot.audit.shell import shell_deliveries
 from reviewbot.model.audit import Usage
 
 _USAGE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
 _MODEL_USAGE = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens")
+_FOLDER_RESET = "Shell cwd was reset to "
 _OUT_OF_BUDGET = ("error_max_turns", "error_max_budget_usd")
 
 
@@ -48,6 +50,7 @@ class _Run:
         self._turns: dict[str, tuple[str, Turn]] = {}
         self._calls: dict[str, tuple[Event, Turn]] = {}
         self._pages = Pages()
+        self._folder = ""  # where the last command left the shell
 
     def add_reply(self, event: Event) -> None:
         """One reply comes as several messages, which share an id and repeat its usage."""
@@ -73,16 +76,27 @@ class _Run:
                 output = text_in(block.get("content"))
                 turn.result_sizes.append(len(output))
                 if not block.get("is_error"):
-                    turn.deliveries += self._deliveries(call, output, event.get("tool_use_result"))
+                    stripped = "content" not in block
+                    turn.deliveries += self._deliveries(call, output, event, stripped)
 
-    def _deliveries(self, call: Event, output: str, details: Any) -> list[Delivery]:
+    def _deliveries(self, call: Event, output: str, event: Event, stripped: bool) -> list[Delivery]:
         name, arguments = get(call, "name", str), get(call, "input", dict)
+        if name == "Read" and stripped:
+            return [asked_for(arguments)]
         if name == "Read":
-            return self._pages.read(arguments, output, details)
+            return self._pages.read(arguments, output, event.get("tool_use_result"))
         if name == "Bash":
-            return shell_deliveries(get(arguments, "command", str), output)
+            delegated = bool(event.get("parent_tool_use_id"))
+            return self._run(get(arguments, "command", str), output, delegated)
         self.record.used_meter |= name.startswith("mcp__reviewbot__open")
         return diff_deliveries(output) if name.startswith("mcp__") else []
+
+    def _run(self, command: str, output: str, delegated: bool) -> list[Delivery]:
+        """A `cd` lasts into the next call, unless it is a sub-agent's or it left the project."""
+        found = shell_deliveries(command, output, self._folder)
+        if not delegated and ("cd" in command or "pushd" in command):
+            self._folder = "" if _FOLDER_RESET in output else steps(command, self._folder)[1]
+        return found
 
     def finish(self, results: list[Event]) -> Record:
         record = self.record

@@ -51,6 +51,14 @@ class Pages:
         return found
 
 
+def asked_for(arguments: Event) -> Delivery:
+    """For a record that was stripped of file contents. Whether the page was cut cannot be seen."""
+    first, limit = count(arguments, "offset") or 1, count(arguments, "limit")
+    lines = Ranges(new=((first, first + (limit or _PAGE_LINES) - 1),))
+    whole = first == 1 and not limit
+    return Delivery(get(arguments, "file_path", str), lines, 0, inferred=True, whole=whole)
+
+
 def _unnumbered(output: str, start: int) -> list[tuple[str, str]]:
     if _NOTICE.match(output.lstrip()):
         return []

@@ -43,10 +43,17 @@ def _add_item(record: Record, item: Event) -> None:
     elif kind in _TOOL_CALLS:
         output = as_shown(get(item, "aggregated_output", str))
         turn = Turn(result_sizes=[len(output)])
-        if item.get("exit_code") == 0:
-            turn.deliveries = shell_deliveries(get(item, "command", str), output)
+        turn.deliveries = shell_deliveries(get(item, "command", str), output, "", exit_code(item))
         record.used_meter |= item.get("server") == "reviewbot"
         record.turns.append(turn)
+
+
+def exit_code(item: Event) -> int:
+    """Go by the status where there is no code: a command that was declined has none."""
+    code = item.get("exit_code")
+    if isinstance(code, int):
+        return code
+    return 0 if item.get("status", "completed") == "completed" else -1
 
 
 def as_shown(output: str) -> str:

@@ -1,15 +1,13 @@
 """Codex's session file, `sessions/**/rollout-*.jsonl`: all that codex-action leaves behind."""
 
 import json
-import posixpath
 import re
 import shlex
-from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
 from reviewbot.audit.formats.closing import reports_in
-from reviewbot.audit.formats.codex import as_shown, usage_of
+from reviewbot.audit.formats.codex import as_shown, exit_code, usage_of
 from reviewbot.audit.record import Event, Record, Turn, count, get, model_name, text_in
 from reviewbot.audit.shell import shell_deliveries
 
@@ -74,9 +72,10 @@ class _Session:
         arguments = self._calls.pop(call, {})
         header = _OUTPUT_HEADER.match(output)
         self.record.turns[-1].result_sizes.append(len(output))
-        if header and header[1] == "0":
+        if header:
             command = arguments.get("cmd") or arguments.get("command")
-            self._add_command(command, get(arguments, "workdir", str), output[header.end() :])
+            folder = get(arguments, "workdir", str)
+            self._add_command(command, output[header.end() :], folder, int(header[1]))
 
     def _add_item(self, item: Event) -> None:
         """A command that a script ran has no call and output of its own, only this item."""
@@ -84,16 +83,12 @@ class _Session:
         if item.get("type") == "CommandExecution" and get(item, "id", str) not in self._calls:
             output = as_shown(get(item, "aggregated_output", str))
             self.record.turns[-1].result_sizes.append(len(output))
-            if item.get("exit_code") == 0:
-                folder = unquote(get(item, "cwd", str).removeprefix("file://"))
-                self._add_command(item.get("command"), folder, output)
+            folder = unquote(get(item, "cwd", str).removeprefix("file://"))
+            self._add_command(item.get("command"), output, folder, exit_code(item))
 
-    def _add_command(self, command: Any, folder: str, output: str) -> None:
+    def _add_command(self, command: Any, output: str, folder: str, code: int) -> None:
         line = shlex.join(map(str, command)) if isinstance(command, list) else str(command)
-        self.record.turns[-1].deliveries += [
-            replace(found, path=posixpath.join(folder, found.path)) if found.text else found
-            for found in shell_deliveries(line, output)
-        ]
+        self.record.turns[-1].deliveries += shell_deliveries(line, output, folder, code)
 
     def _end_turn(self, info: Event) -> None:
         total = usage_of(info.get("total_token_usage"))
