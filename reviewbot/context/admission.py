@@ -28,14 +28,13 @@ class Admission:
             or (file.old_path and is_withheld(file.old_path, "", settings))
         }
 
-    def admits(self, path: str, content: bytes = b"") -> bool:
+    def admits(self, path: str, content: bytes = b"", *, if_ignored: bool = False) -> bool:
         """Without the content, say whether the file is worth reading to find out."""
-        if path in self._secrets:
-            return False
         text = decode(content)
-        if "\0" in text or is_withheld(path, text, self._settings):
+        if path in self._secrets or "\0" in text or is_withheld(path, text, self._settings):
             return False
-        return not set_aside(path, text, self._settings, self._attributes.get(path, {}))
+        verdict = set_aside(path, text, self._settings, self._attributes.get(path, {}))
+        return verdict is None or (if_ignored and verdict.kind == "ignored")
 
     def admits_read(self, path: str, content: bytes) -> bool:
         """The same for a file that is admitted by its name; quicker, for most files."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 from reviewbot.context.admission import Admission
 from reviewbot.context.lexicon import folders_above
@@ -32,15 +33,16 @@ class Guidelines:
     def __init__(self, terms: Tree, changed: Sequence[str], admission: Admission) -> None:
         folders = {folder for path in changed for folder in folders_above(path)}
         self._places = {*changed, *folders, *map(posixpath.basename, changed)}
+        admits = partial(admission.admits, if_ignored=True)  # `ignore: ["*.md"]` waives no rules
         reasons = dict(_candidates(terms.paths(), folders))
-        contents = terms.read([path for path in reasons if admission.admits(path)][:_MOST_FILES])
+        contents = terms.read([path for path in reasons if admits(path)][:_MOST_FILES])
         reasons = dict(_with_referred(reasons, contents, terms.paths()))
         contents |= terms.read([p for p in reasons if p not in contents][:_MOST_FILES])
         self.paths = frozenset(reasons)
         self._documents: dict[tuple[str, ...], Passage] = {}  # a copy is shown once
         for path, reason in reasons.items():
             content = contents.get(path, b"")
-            usable = terms.paths()[path] != SYMLINK and admission.admits(path, content)
+            usable = terms.paths()[path] != SYMLINK and admits(path, content)
             if usable and content.strip() and _applies(path, content, changed):
                 note = ", as they stood before this change" if path in changed else ""
                 document = Passage.of_file(path, content, reason + note)

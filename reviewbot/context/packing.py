@@ -11,6 +11,7 @@ Count = Callable[[str], int]
 
 ROOT = "."  # the path of a passage that is about the whole repository
 _MOST_NAMED_CUTS = 20
+_LONG_LINE_TOKENS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +82,8 @@ class Shelf:
 
     @property
     def is_short(self) -> bool:
-        """Whether anything has had to be left out."""
-        return bool(self._cut)
+        """Whether something had to be left out, and not just for one line of great length."""
+        return bool(self._cut) and self.room < _LONG_LINE_TOKENS
 
     def spans(self, path: str) -> Spans:
         return merge((p.start, p.end) for p in self._files.get(path, {}).values())

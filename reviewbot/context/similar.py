@@ -13,7 +13,7 @@ from reviewbot.model.text import code_span
 
 Taken = Callable[[str], Spans]
 
-_LEAST_WORTH = 4e-5  # a block of 100 tokens needs a chance of 1 in 250
+_LEAST_WORTH = 6e-5  # a block of 100 tokens needs a chance of 0.6%
 _LONGEST_BLOCK_BYTES = 2_000  # more is data or minified code
 _MOST_MISFITS = 8
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from reviewbot.classify.names import DOC_SUFFIXES, suffix
+from reviewbot.git.process import GitError
 from reviewbot.git.store import Store
 from reviewbot.model.limits import MAX_COUNTED_FILE_BYTES, MB
 from reviewbot.model.text import decode_path, encode_path
@@ -79,9 +80,7 @@ class GitTree:
 
     def scan(self, paths: Iterable[str]) -> dict[str, bytes]:
         ids = self._ids(paths)
-        missing = self._store.missing(ids.values())
-        # With no remote to fetch from, what is at hand is all there is to search.
-        beyond = set(missing[MAX_SCAN_FETCHES:] if self._store.remote else missing)
+        beyond = self._fetch_some(self._store.missing(ids.values()))
         sizes = self._store.sizes([name for name in ids.values() if name not in beyond])
         taken, room = {}, MAX_SCAN_BYTES
         for path, name in ids.items():
@@ -92,6 +91,14 @@ class GitTree:
                 taken[path] = name
         blobs = self._store.blobs(list(taken.values()), MAX_SCAN_FILE_BYTES)
         return {path: blobs.get(name, b"") for path, name in taken.items()}
+
+    def _fetch_some(self, missing: Sequence[str]) -> set[str]:
+        """Return those that are still missing. A search goes on with what is at hand."""
+        try:
+            self._store.sizes(missing[:MAX_SCAN_FETCHES])
+        except GitError:
+            return set(missing)
+        return set(missing[MAX_SCAN_FETCHES:])
 
     def search(self, words: Sequence[str]) -> list[str]:
         holds_a_word = word_finder(words)

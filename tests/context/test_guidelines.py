@@ -91,3 +91,13 @@ def test_the_doc_sections_that_name_what_changed(repo):
         ("Mentions `apply_discount`", "## Discounts\n\nCall `apply_discount`.\n"),
         ("Mentions `apply_discount`", "Prices\n------\n\nSee apply_discount.\n"),
     ]
+
+
+def test_rules_apply_even_where_markdown_is_not_reviewed(repo):
+    repo.change(SHOP | {"CLAUDE.md": "Count in cents.\n"}, EDIT, 'ignore: ["*.md"]')
+    assert docs_text(repo) == "Count in cents.\n"
+
+
+def test_one_huge_line_does_not_crowd_out_the_other_rules(repo):
+    repo.change(SHOP | {"CLAUDE.md": "word " * 20_000, "AGENTS.md": "Be kind.\n"}, EDIT)
+    assert docs_text(repo) == "Be kind.\n"

@@ -48,3 +48,13 @@ def test_search_finds_whole_words_in_text_files(repo):
             "e.txt",
         ]
         assert inputs.change.trees.head.search([]) == []
+
+
+def test_a_scan_goes_on_with_what_is_at_hand_when_the_remote_is_gone(repo, bare_clone):
+    bare_clone.git("branch", "main", "origin/main")
+    for branch in ("main", "topic"):
+        bare_clone.git("show", f"{branch}:shop/pricing.py")
+    with bare_clone.inputs() as inputs:
+        repo.path.rename(repo.path.with_name("moved"))
+        found = inputs.change.trees.head.scan(["shop/checkout.py", "shop/pricing.py"])
+    assert list(found) == ["shop/pricing.py"]
