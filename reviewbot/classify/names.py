@@ -10,6 +10,7 @@ SOURCE_SUFFIXES = frozenset(
     fish fs gd go groovy h hh hpp hrl hs hxx java jl js jsx kt kts lisp lua m mjs ml mli mm mts nim
     php pl pm proto ps1 psm1 py pyi pyx r rb rkt rs scala scm sh sol sql sv svelte swift tcl ts tsx
     v vb vue zig zsh css scss sass less styl html htm erb ejs hbs j2 jinja jinja2 jsp graphql gql
+    aspx ascx cshtml razor phtml twig rake ru vbs gradle coffee pas awk
     """.split()  # noqa: SIM905
 )
 DOC_SUFFIXES = frozenset({"md", "mdx", "markdown", "mdc", "rst", "adoc", "asciidoc", "rdoc", "org"})
@@ -46,6 +47,8 @@ _TEST = re.compile(
     r"(^|/)(tests?|__tests?__|__tests_\w+__|specs?|e2e|testdata|fixtures|__mocks__)/"
     r"|(^|/)(test_[^/]*|conftest\.py|tests?\.py)$|[._-](test|spec)(-d)?\.\w+$|[a-z]Tests?\.\w+$"
 )
+_FIXTURE = re.compile(r"(^|/)(_*(tests?|fixtures?|snapshots)_*|test[_-]?data)/")
+_BACKUP = re.compile(r"(\.(bak|backup|old|orig|save)|~)$")
 _VENDORED = re.compile(
     r"(^|/)(_?vendor|vendored|node_modules|third[_-]?party|bower_components|\.yarn/releases)/"
 )
@@ -56,7 +59,8 @@ _GENERATED = re.compile(
 _SECRET = re.compile(
     r"\.env(rc)?([._-].*)?|.*\.(env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate(\.backup)?)"
     r"|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|[._]netrc|\.(pgpass|htpasswd|git-credentials|pypirc)"
-    r"|credentials|(credentials|secrets?|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml)"
+    r"|\.dev\.vars(\..*)?|credentials"
+    r"|((credentials|secrets?)(\..*)?|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml)"
 )
 _PLACEHOLDER = re.compile(
     r"[._-](example|sample|template|dist|defaults?)(\.|$)|^(example|sample)\."
@@ -72,10 +76,22 @@ def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
 
+def is_fixture(path: str) -> bool:
+    is_data = kind_by_name(path) == "test" and suffix(path) not in SOURCE_SUFFIXES
+    return is_data and _FIXTURE.search(path) is not None
+
+
+def is_run(path: str) -> bool:
+    """Whether the name alone says that the file is executed, or decides what is."""
+    declares = kind_by_name(path) in ("workflow", "manifest", "dockerfile")
+    return declares or suffix(path) in SOURCE_SUFFIXES
+
+
 def is_secret(path: str) -> bool:
-    name = _name(path)
-    code_or_prose = suffix(path) in SOURCE_SUFFIXES or suffix(path) in DOC_SUFFIXES
-    return bool(_SECRET.fullmatch(name)) and not code_or_prose and not _PLACEHOLDER.search(name)
+    name = _BACKUP.sub("", _name(path))
+    if not _SECRET.fullmatch(name) or _PLACEHOLDER.search(name):
+        return False
+    return not is_run(path) and suffix(path) not in DOC_SUFFIXES
 
 
 def is_lock_file(path: str) -> bool:

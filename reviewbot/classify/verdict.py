@@ -1,7 +1,7 @@
 """Whether a file is reviewed, set aside or withheld."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from reviewbot.classify import content, names
@@ -14,6 +14,8 @@ from reviewbot.settings import Settings
 from reviewbot.settings.globs import matcher
 
 Attributes = Mapping[str, bool]  # `generated` and `vendored`, from the base branch
+
+_BY_BANNER = "generated, says its banner"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,33 +31,35 @@ class Verdict:
         return self.counted and self.kind != "secret"
 
 
-def judge(file: FileDiff, settings: Settings, attributes: Attributes) -> Verdict:
-    unreadable = _unreadable(file)
-    texts = (file.text or _first_lines(file), file.old_text or "")
-    if any(is_withheld(p, t, settings) for p in (file.path, file.old_path) if p for t in texts):
-        unchanged = unreadable and unreadable.kind == "unchanged"
-        if not unchanged:
-            return Verdict("secret", not unreadable, "may hold a secret", "critical")
-    if unreadable:
+def judge(file: FileDiff, settings: Settings, attributes: Mapping[str, Attributes]) -> Verdict:
+    old_path, text, old_text = file.old_path or file.path, _new_top(file), _old_top(file)
+    unreadable = _unreadable(file, text)
+    if unreadable and unreadable.kind == "unchanged":
         return unreadable
-    declared: Kind | None = path_rule(file.path, settings, "kind")
-    if excused := _excused(file, settings, attributes, declared):
-        return excused
-    kind = declared or names.kind_by_name(file.path)
-    if kind == "text" and texts[0].startswith("#!"):
-        kind = "source"
-    risk, reason = rank(file.path, kind)
-    if ruled := path_rule(file.path, settings, "risk"):
-        risk, reason = ruled, "set in `paths`"
-    return Verdict(kind, True, reason, risk)
+    existed = file.status != "added"
+    if is_withheld(file.path, text, settings) or (
+        existed and is_withheld(old_path, old_text, settings)
+    ):
+        return Verdict("secret", not unreadable, "may hold a secret", "critical")
+    earlier = set_aside(old_path, old_text, settings, attributes.get(old_path, {}))
+    was_reviewed = _was_text(file, old_text) and not earlier
+    aside = set_aside(file.path, text, settings, attributes.get(file.path, {}))
+    if unreadable:
+        looks_run = not aside and file.mode not in (SYMLINK, SUBMODULE) and names.is_run(file.path)
+        suspect = file.status != "deleted" and (was_reviewed or looks_run)
+        return replace(unreadable, flag=f"is set aside ({unreadable.reason})" if suspect else None)
+    # What the change wrote into a file that was reviewed does not take it out of review.
+    if was_reviewed:
+        aside = set_aside(file.path, "", settings, attributes.get(file.path, {}))
+    return _flagged(aside, file, was_reviewed) if aside else _reviewed(file.path, text, settings)
 
 
 def is_withheld(path: str, text: str, settings: Settings) -> bool:
     """Whether a file must never be handed to a reviewer. The text may be empty if not at hand."""
-    if matcher(settings.withhold)(path):
-        return True
-    secret = names.is_secret(path) or content.is_private_key(path, text)
-    return secret and not path_rule(path, settings, "kind")
+    ruled: bool | None = path_rule(path, settings, "withhold")
+    if ruled is not None:
+        return ruled
+    return matcher(settings.withhold)(path) or content.is_secret(path, text)
 
 
 def set_aside(path: str, text: str, settings: Settings, attributes: Attributes) -> Verdict | None:
@@ -72,13 +76,12 @@ def set_aside(path: str, text: str, settings: Settings, attributes: Attributes) 
             return Verdict(origin, False, f"{origin}, says .gitattributes")
         if origin not in attributes and names.origin_by_name(path) == origin:
             return Verdict(origin, False, f"{origin}, by its path")
-    if "generated" not in attributes and content.has_generated_banner(text):
+    has_banner = "generated" not in attributes and content.has_generated_banner(path, text)
+    # Compiled requirements and workflows are what gets installed and run, whoever wrote them.
+    if has_banner and names.kind_by_name(path) not in ("manifest", "workflow", "dockerfile"):
         return Verdict("generated", False, _BY_BANNER)
-    reason = content.data_reason(path, len(text))
+    reason = content.data_reason(path, text)
     return Verdict("data", False, reason) if reason else None
-
-
-_BY_BANNER = "generated, says its banner"
 
 
 def path_rule(path: str, settings: Settings, key: str) -> Any:
@@ -89,50 +92,56 @@ def path_rule(path: str, settings: Settings, key: str) -> Any:
     return None
 
 
-def _unreadable(file: FileDiff) -> Verdict | None:
+def _reviewed(path: str, text: str, settings: Settings) -> Verdict:
+    kind: Kind = path_rule(path, settings, "kind") or names.kind_by_name(path)
+    if kind == "text" and text.startswith("#!"):
+        kind = "source"
+    if ruled := path_rule(path, settings, "risk"):
+        return Verdict(kind, True, "set in `paths`", ruled)
+    risk, reason = rank(path, kind)
+    return Verdict(kind, True, reason, risk)
+
+
+def _unreadable(file: FileDiff, text: str) -> Verdict | None:
     """Judge a file that has no changed lines to hand over."""
     if file.mode == SUBMODULE:
         return Verdict("submodule", False, "submodule")
     if file.mode == SYMLINK:
         return Verdict("symlink", False, "symbolic link")
-    is_source = names.suffix(file.path) in names.SOURCE_SUFFIXES and file.status != "deleted"
-    if file.binary:
-        return Verdict("binary", False, "binary", flag="is binary" if is_source else None)
     if file.status not in ("added", "deleted") and file.added == file.removed == 0:
         reason = "moved, content unchanged" if file.old_path else "content unchanged"
         return Verdict("unchanged", False, reason)
+    if file.binary:
+        return Verdict("binary", False, "binary")
     if (file.size or 0) > MAX_COUNTED_FILE_BYTES:
-        flagged = is_source and not names.origin_by_name(file.path)
-        return Verdict("too_large", False, "over 5 MB", flag="is over 5 MB" if flagged else None)
-    if content.is_lfs_pointer(file.text or _first_lines(file)):
-        flag = "is a Git LFS pointer" if is_source else None
-        return Verdict("lfs", False, "Git LFS pointer", flag=flag)
-    return None
+        return Verdict("too_large", False, "over 5 MB")
+    return Verdict("lfs", False, "Git LFS pointer") if content.is_lfs_pointer(text) else None
 
 
-def _excused(
-    file: FileDiff, settings: Settings, attributes: Attributes, declared: Kind | None
-) -> Verdict | None:
-    """Set a file aside, except where the change alone would be the reason."""
-    verdict = set_aside(file.path, file.text or _first_lines(file), settings, attributes)
-    if verdict is None or declared:
-        return verdict
-    if verdict.reason == _BY_BANNER and file.status == "added":
-        return Verdict("generated", False, _BY_BANNER, flag="is new and says it is generated")
-    if verdict.reason == _BY_BANNER and not content.has_generated_banner(_old_top(file)):
-        return set_aside(file.path, file.text or "", settings, {**attributes, "generated": False})
-    moved_out = file.old_path and not set_aside(file.old_path, _old_top(file), settings, attributes)
-    if moved_out and verdict.kind in ("vendored", "generated", "ignored"):
-        flag = "was edited and moved to where files are not reviewed"
-        return Verdict(verdict.kind, False, verdict.reason, flag=flag)
-    return verdict
+def _flagged(aside: Verdict, file: FileDiff, was_reviewed: bool) -> Verdict:
+    if aside.reason == _BY_BANNER and file.status == "added":
+        return replace(aside, flag="is new and says it is generated")
+    if was_reviewed:
+        return replace(aside, flag="was edited and moved to where files are not reviewed")
+    return aside
+
+
+def _was_text(file: FileDiff, old_text: str) -> bool:
+    if file.status == "added" or (file.old_mode or file.mode) in (SYMLINK, SUBMODULE):
+        return False
+    from_patch = file.size is None and bool(file.hunks)
+    return (file.old_text is not None or from_patch) and not content.is_lfs_pointer(old_text)
+
+
+def _new_top(file: FileDiff) -> str:
+    return _first_lines(file, leave_out="-") if file.text is None else file.text
 
 
 def _old_top(file: FileDiff) -> str:
     return _first_lines(file, leave_out="+") if file.old_text is None else file.old_text
 
 
-def _first_lines(file: FileDiff, leave_out: str = "-") -> str:
+def _first_lines(file: FileDiff, leave_out: str) -> str:
     """A bare patch shows a file's top only if its first hunk starts there."""
     if not file.hunks or file.hunks[0].new_start > 1:
         return ""

@@ -51,6 +51,7 @@ def read_change(store: Store, revisions: Revisions, terms_tree: Tree | None = No
         head=head,
         terms=terms,
         since=since,
+        whole=diff_trees(store, base, head)[0] if start != base else None,
         repository_url=store.web_url,
         notes=(*notes, *diff_notes),
     )

@@ -75,6 +75,8 @@ def _entries(raw: bytes) -> Iterator[_Entry]:
         status = _STATUSES.get(letter[0], "modified")
         old_path = next(fields) if status == "renamed" else None
         file = FileDiff(next(fields), old_path, status, old_mode if letter == "D" else new_mode)
+        if old_mode != new_mode and letter not in "AD":
+            file = replace(file, old_mode=old_mode)
         yield _Entry(file, _blob(old_mode, old_id), _blob(new_mode, new_id), letter == "T")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from reviewbot.model.change import FileDiff, Hunk
 from reviewbot.model.errors import UserError
@@ -47,7 +48,8 @@ def _read_hunk(lines: Sequence[str], first_line: int) -> Hunk:
         raise _damaged(first_line, first_line + end - 1, str(error)) from None
     body = [_signed(line) for line in lines[1:end] if line[:1] != "\\"]
     length = parsed.source_length + parsed.added
-    if any(line[0] in "+-" and line not in _MAIL_RULES for line in body[length : length + 1]):
+    surplus = takewhile(lambda line: line.strip() and line not in _MAIL_RULES, body[length:])
+    if any(line[0] != " " for line in surplus):
         raise _damaged(first_line, first_line + length + 1, "longer")
     return Hunk(
         old_start=parsed.source_start + (parsed.source_length == 0),
@@ -72,7 +74,22 @@ def with_hunks(file: FileDiff, hunks: tuple[Hunk, ...]) -> FileDiff:
     """Return the file with these hunks, and the changed lines that they hold."""
     old = merge(run for hunk in hunks for run in _runs(hunk.old_start, hunk.signs.replace("+", "")))
     new = merge(run for hunk in hunks for run in _runs(hunk.new_start, hunk.signs.replace("-", "")))
-    return replace(file, hunks=hunks, changed=Ranges(old, new), added=size(new), removed=size(old))
+    crlf = _has_only_crlf(hunks)
+    return replace(
+        file,
+        hunks=hunks,
+        changed=Ranges(old, new),
+        only_crlf=crlf,
+        added=size(new),
+        removed=size(old),
+    )
+
+
+def _has_only_crlf(hunks: Sequence[Hunk]) -> bool:
+    lines = [line for hunk in hunks for line in hunk.lines]
+    if lines and lines[-1][0] == " ":  # the file's last line may have no ending at all
+        lines.pop()
+    return all(line.endswith("\r") for line in lines)
 
 
 def _runs(start: int, signs: str) -> list[Span]:

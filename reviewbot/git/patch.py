@@ -15,21 +15,27 @@ from reviewbot.model.text import decode_saved, split_lines
 
 _OPENS_FILE = re.compile(
     r"diff (-|.*\.\w)|Index: |=== (added|removed|modified|renamed) (file|symlink) "
+    r"|Only in .+: |Submodule .+ [0-9a-f]+\.\.+[0-9a-f]+"
 )
 _OPENS_OTHER = re.compile(r"From [0-9a-f]{40}|commit [0-9a-f]{40}|Property changes on: |=== ")
+_OPENS_MAIL = re.compile(r"From [0-9a-f]{40,64} Mon Sep 17")
 _BINARY_FILES = re.compile(r"Binary files .+ and .+ differ")
 _MAKE_ONE = "Write it again with `git diff BASE...HEAD > FILE`."
 
 
 def read_patch(content: bytes, source: str) -> Change:
     try:
-        files = _read_files(_lines(content))
+        text = _text(content)
+        files = _read_files(_without_messages(split_lines(text)))
     except UserError as error:
         raise UserError(f"{source}: {error}. {_MAKE_ONE}") from None
-    return Change(files, notes=() if files else ("The patch is empty.",))
+    notes = [] if text.strip() else ["The patch is empty."]
+    if text.strip() and not text.endswith("\n"):
+        notes.append("The patch ends without a line feed, so it may have been cut short.")
+    return Change(files, notes=tuple(notes))
 
 
-def _lines(content: bytes) -> list[str]:
+def _text(content: bytes) -> str:
     if len(content) > limits.MAX_PATCH_BYTES:
         raise UserError(f"over the limit of {limits.MAX_PATCH_BYTES:,} bytes; split the change")
     if content.count(b"\n") > limits.MAX_PATCH_LINES:
@@ -42,11 +48,38 @@ def _lines(content: bytes) -> list[str]:
     first_header = re.search(r"(?m)^(diff --git |@@ -\d).*", text)
     if first_header and first_header[0].endswith("\r"):  # the patch itself was saved with CRLF
         text = text.replace("\r\n", "\n")
-    return split_lines(text)
+    return text
+
+
+def _without_messages(lines: list[str]) -> list[str]:
+    """Blank out each mail's message, which may quote anything, and keep the line numbers."""
+    in_message = False
+    for number, line in enumerate(lines):
+        if in_message and line != "---" and not line.startswith("diff --git "):
+            lines[number] = ""
+        else:
+            in_message = _OPENS_MAIL.match(line) is not None
+    return lines
 
 
 def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
     files: dict[str, FileDiff] = {}
+    blobs: dict[str, str] = {}
+    for first_line, section in _file_sections(lines):
+        if file := _read_file(section, first_line):
+            earlier = files.pop(
+                file.old_path or "" if file.status == "renamed" else file.path, None
+            )
+            old_blob, new_blob = _blob_ids(section)
+            if earlier and old_blob and blobs[earlier.path] not in ("", old_blob):
+                cause = "changes twice, out of order, as in `git log` without --reverse"
+                raise UserError(f"line {first_line}: `{file.path}` {cause}")
+            if combined := combine(earlier, file) if earlier else file:
+                files[combined.path], blobs[combined.path] = combined, new_blob
+    return tuple(files[path] for path in sorted(files))
+
+
+def _file_sections(lines: Sequence[str]) -> Iterator[tuple[int, Sequence[str]]]:
     sections = list(islice(_sections(lines), limits.MAX_CHANGED_FILES + 1))
     if len(sections) > limits.MAX_CHANGED_FILES:
         raise UserError(f"over the limit of {limits.MAX_CHANGED_FILES:,} changed files")
@@ -55,15 +88,13 @@ def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
     # Some tools end a binary file's header at `index`. In the last file alone, that is a cut.
     bare_headers = any(_ends_at_index(lines[start:end]) for start, end in sections[:-1])
     for start, end in sections:
-        section = lines[start:end]
-        if bare_headers and _ends_at_index(section):
-            section = [*section, "GIT binary patch"]
-        if file := _read_file(section, start + 1):
-            moved = file.old_path if file.status == "renamed" else None
-            earlier = files.pop(moved or file.path, None)
-            if combined := combine(earlier, file) if earlier else file:
-                files[combined.path] = combined
-    return tuple(files[path] for path in sorted(files))
+        is_binary = bare_headers and _ends_at_index(lines[start:end])
+        yield start + 1, [*lines[start:end], "GIT binary patch"] if is_binary else lines[start:end]
+
+
+def _blob_ids(section: Sequence[str]) -> tuple[str, str]:
+    found = re.search(r"(?m)^index (\w+)\.\.(\w+)", "\n".join(section[:8]))
+    return (found[1][:7], found[2][:7]) if found else ("", "")
 
 
 def _ends_at_index(section: Sequence[str]) -> bool:
@@ -108,6 +139,8 @@ def _read_file(lines: Sequence[str], first_line: int) -> FileDiff | None:
         raise UserError(
             f"line {first_line}: this is a merge's combined diff, which has no one base"
         )
+    if lines[0].startswith("Only in "):
+        raise UserError(f"line {first_line}: `diff` left this file's content out; run it with -N")
     body = next((n for n, line in enumerate(lines) if line.startswith("@@ -")), len(lines))
     header = read_header(lines[:body])
     if body == len(lines) and header.promises_hunks:

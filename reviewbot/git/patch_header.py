@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from reviewbot.model.change import FileDiff, Status
 from reviewbot.model.text import decode_path
+from reviewbot.model.tree import SUBMODULE
 
 _FIELD = re.compile(
     r"(---|\+\+\+|Index:|diff --git|index|(?:rename|copy) (?:from|to)|(?:new|old) mode"
@@ -15,6 +16,7 @@ _FIELD = re.compile(
 _BINARY = re.compile(r"GIT binary patch|Binary files? |Cannot display: file marked as a binary")
 _BINARY_NAMES = re.compile(r"Binary files (.+?) and (.+) differ|Binary file (.+) has changed")
 _BZR = re.compile(r"=== (added|removed|modified|renamed) \w+ '(.+?)'(?: => '(.+)')?(?: \(.*)?$")
+_SUBMODULE = re.compile(r"Submodule (.+) [0-9a-f]+\.\.+[0-9a-f]+")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _ABSENT = re.compile(
     r"/dev/null(\t|$)|[^\t]*\t(\((nonexistent|revision 0)\)|19(70-01-01|69-12-31))"
@@ -29,6 +31,8 @@ class Header:
 
 
 def read_header(lines: Sequence[str]) -> Header:
+    if submodule := lines and _SUBMODULE.match(lines[0]):
+        return Header(FileDiff(submodule[1], None, "modified", SUBMODULE), promises_hunks=False)
     fields = {m[1]: m[2].removesuffix("\r") for m in map(_FIELD.match, lines) if m}
     binary = any(map(_BINARY.match, lines))
     old, new = _names(fields, lines)
@@ -41,9 +45,8 @@ def read_header(lines: Sequence[str]) -> Header:
     mode = next((fields[key] for key in modes if key in fields), "")
     mode = mode or fields.get("index", "").partition(" ")[2] or "100644"
     path = new or old
-    file = FileDiff(path, old if status in ("renamed", "copied") else None, status, mode)
-    if binary:
-        file = FileDiff(path, file.old_path, status, mode, binary=True)
+    old_path = old if status in ("renamed", "copied") else None
+    file = FileDiff(path, old_path, status, mode, fields.get("old mode"), binary=binary)
     return Header(file if path else None, not binary and _promises_hunks(fields))
 
 

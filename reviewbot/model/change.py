@@ -37,8 +37,10 @@ class FileDiff:
     old_path: str | None  # set for a rename or a copy
     status: Status
     mode: str = "100644"  # at head; at base if deleted
+    old_mode: str | None = None  # set where the mode changed
     hunks: tuple[Hunk, ...] = ()
     changed: Ranges = Ranges()
+    only_crlf: bool = False  # its hunks have no other line end, so that one is not worth showing
     added: int | None = None  # None where lines mean nothing, as in a binary file
     removed: int | None = None
     size: int | None = None  # bytes; unknown in a bare patch
@@ -78,6 +80,7 @@ class Change:
     head: str | None = None
     terms: str | None = None
     since: str | None = None
+    whole: tuple[FileDiff, ...] | None = None  # with `since`, the files from the merge base
     repository_url: str | None = None  # such as https://github.com/OWNER/NAME
     pull: PullRequest = PullRequest()
     notes: tuple[str, ...] = ()

@@ -38,6 +38,7 @@ class Refusal:
 class Survey:
     tokenizer: Tokenizer
     flat_rate: bool
+    background: bool
     total_tokens: Spread
     diff_tokens: Spread
     cost_usd: Spread

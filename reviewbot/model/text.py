@@ -20,7 +20,9 @@ class Markdown(str):
 
 
 def is_utf16(data: bytes) -> bool:
-    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """A BOM alone is not enough: put before a script, it would turn the script into gibberish."""
+    has_bom = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return has_bom and (len(data) == 2 or b"\0" in data)
 
 
 def decode(data: bytes) -> str:
@@ -33,7 +35,7 @@ def text_of(data: bytes) -> str | None:
     if not is_utf16(data) and b"\0" in data[:8000]:
         return None
     text = decode(data)
-    return None if "\0" in text[:4000] and is_utf16(data) else text
+    return None if is_utf16(data) and ("\0" in text[:4000] or len(data) % 2) else text
 
 
 def decode_saved(data: bytes) -> str:

@@ -1,6 +1,7 @@
 """Judging and counting the changed files."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from reviewbot.budget.guard import should_delegate
 from reviewbot.classify.verdict import Verdict, judge
@@ -11,9 +12,22 @@ from reviewbot.tokens import TokenCounter
 
 
 def judge_files(change: Change, settings: Settings) -> dict[str, Verdict]:
-    paths = [path for file in change.files for path in (file.path, file.old_path) if path]
+    whole = {file.path: file for file in change.whole or ()}
+    paths = [p for f in (*change.files, *whole.values()) for p in (f.path, f.old_path) if p]
     attributes = change.trees.terms.attributes(paths) if change.trees and paths else {}
-    return {f.path: judge(f, settings, attributes.get(f.path, {})) for f in change.files}
+
+    def verdict(file: FileDiff) -> Verdict:
+        own = judge(file, settings, attributes)
+        if file.path not in whole or own.kind in ("secret", "unchanged"):
+            return own
+        # An earlier push is no more the base branch than this one is: it cannot excuse a file.
+        origin = whole[file.path]
+        earlier = {
+            key: getattr(origin, key) for key in ("status", "old_path", "old_mode", "old_text")
+        }
+        return judge(replace(file, **earlier), settings, attributes)
+
+    return {file.path: verdict(file) for file in change.files}
 
 
 def count_files(

@@ -13,13 +13,14 @@ from reviewbot.model.change import Change
 from reviewbot.model.history import Run
 from reviewbot.model.plan import PLAN_SCHEMA, Cost, Note, Plan, Tokenizer
 from reviewbot.model.serial import to_data
+from reviewbot.model.tree import Tree
 from reviewbot.plan import notes
 from reviewbot.plan.coverage import coverage
 from reviewbot.plan.files import count_files, judge_files, unassigned
 from reviewbot.plan.gates import judge_gates
 from reviewbot.plan.overflow import overflow
 from reviewbot.plan.team import Team
-from reviewbot.plan.templates import template_text
+from reviewbot.plan.terms import template_text
 from reviewbot.reading.lists import Excerpts
 from reviewbot.reading.scope import assign
 from reviewbot.settings import Settings
@@ -36,6 +37,10 @@ class Job:
     background: bool = False
     history: Sequence[Run] = ()
     max_briefs: int | None = None
+
+    @property
+    def terms(self) -> Tree | None:
+        return self.change.trees.terms if self.change.trees else None
 
 
 def plan_change(job: Job) -> Plan:
@@ -84,7 +89,7 @@ def plan_change(job: Job) -> Plan:
         pull_request=change.pull.number,
         labels=change.pull.labels,
         settings=to_data(settings),
-        comment_template=template_text(change, settings.templates.comment),
+        comment_template=template_text(job.terms, settings.templates.comment),
     )
     plan = _with_briefs(plan, drafts, job)
     return _concluded(replace(plan, overflow=overflow(team.members, files, plan.briefs)), job)
@@ -97,7 +102,7 @@ def _with_briefs(plan: Plan, drafts: Sequence[Draft], job: Job) -> Plan:
 
         background = Background(job.change, job.settings, job.counter)
     path = job.settings.templates.brief
-    text = template_text(job.change, path)
+    text = template_text(job.terms, path)
     template = BUILT_IN if text is None else Source(str(path), text)
     writer = BriefWriter(plan, job.change.pull, job.counter, template, background, job.history)
     briefs = tuple(map(writer.write, drafts))

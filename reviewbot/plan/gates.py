@@ -1,10 +1,11 @@
 """The gates that the user set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reviewbot.budget.gates import gate
 from reviewbot.model.figures import dollars, percent
-from reviewbot.model.plan import Gate, Plan
+from reviewbot.model.plan import FileChange, Gate, Plan
 from reviewbot.model.text import plural
 from reviewbot.plan.coverage import coverage
 from reviewbot.settings import Settings
@@ -38,18 +39,23 @@ def _by_counts(plan: Plan, settings: Settings) -> Iterator[Check]:
         fix = "Split the change, lower `context.total` or name a cheaper `model`."
         yield "max_cost", plan.cost.usd <= limits.max_cost, finding, fix
     if limits.min_coverage is not None:
-        yield _coverage(plan, "min_coverage", "the change", plan.coverage, limits.min_coverage)
+        yield _coverage(plan, "min_coverage", "the change", plan.files, limits.min_coverage)
     for pattern, least in limits.path_coverage.items():
         files = [file for file in plan.files if matcher((pattern,))(file.path)]
-        yield _coverage(
-            plan, "path_coverage", f"`{pattern}`", coverage(files, plan.reviewers), least
-        )
+        yield _coverage(plan, "path_coverage", f"`{pattern}`", files, least)
 
 
-def _coverage(plan: Plan, name: str, what: str, share: float, least: float) -> Check:
+def _coverage(plan: Plan, name: str, what: str, files: Sequence[FileChange], least: float) -> Check:
+    """A file that the change itself took out of review counts against it."""
+    flagged = {note.path for note in plan.notes if note.code == "excused"}
+    excused = [file for file in files if file.path in flagged]
+    unread = [replace(f, counted=True, added=max(1, f.lines), removed=0) for f in excused]
+    share = coverage([*files, *unread], plan.reviewers)
     finding = f"Reviewers get {percent(share)} of {what}; `gates.{name}` is {least * 100:g}%."
     fix = "Take withheld files and over-long lines out of it, and give every file a reviewer."
-    if plan.overflow and plan.overflow.briefs > len(plan.briefs):
+    if excused:
+        fix = f"Make `{excused[0].path}` readable, or add it to `ignore` on the base branch."
+    elif plan.overflow and plan.overflow.briefs > len(plan.briefs):
         fix = f"Split the change, or set `max_shards: {plan.overflow.max_shards}`."
     return name, share >= least, finding, fix
 

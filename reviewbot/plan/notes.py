@@ -9,8 +9,10 @@ from reviewbot.model.errors import UserError
 from reviewbot.model.figures import dollars
 from reviewbot.model.plan import Note, Plan
 from reviewbot.model.text import plural
+from reviewbot.model.tree import Tree
+from reviewbot.plan.terms import check_terms
 from reviewbot.settings import Settings
-from reviewbot.settings.load import is_config_path, load_settings
+from reviewbot.settings.load import find_config, is_config_path, load_settings
 from reviewbot.tokens import TokenCounter
 
 _GUIDELINES = re.compile(
@@ -42,20 +44,22 @@ def terms_notes(change: Change, settings: Settings, config_path: str | None) -> 
         is_attributes = path.rpartition("/")[2] == ".gitattributes"
         return is_config(path) or is_template or is_attributes or bool(_GUIDELINES.search(path))
 
-    edited = [p for f in change.files for p in (f.old_path, f.path) if p and sets_terms(p)]
+    files = change.files if change.whole is None else change.whole
+    edited = [p for f in files for p in (f.old_path, f.path) if p and sets_terms(p)]
     if edited and change.trees:
         names = ", ".join(f"`{path}`" for path in edited[:_NAMES_SHOWN])
         more = f" and {len(edited) - _NAMES_SHOWN} more" if len(edited) > _NAMES_SHOWN else ""
         message = f"This change edits {names}{more}. The plan follows the base branch's version."
         yield Note("note", "terms_edited", message)
-    for file in change.files:
+    for file in files:
         if is_config(file.path) and file.status != "deleted":
-            yield from _invalid_config(file)
+            yield from _invalid_config(file, change.trees.head if change.trees else None)
 
 
-def _invalid_config(file: FileDiff) -> Iterator[Note]:
+def _invalid_config(file: FileDiff, head: Tree | None) -> Iterator[Note]:
     try:
-        load_settings((file.text or "").encode(), f"`{file.path}`")
+        find_config(head.paths() if head else ())
+        check_terms(load_settings((file.text or "").encode(), f"`{file.path}`"), head)
     except UserError as error:
         message = f"The new config is invalid, and plans will fail once it is merged. {error}"
         yield Note("warning", "invalid_config", message, file.path)

@@ -24,12 +24,15 @@ def replay_of(plan: Plan, subject: str) -> Replay:
     )
 
 
-def summed_up(replays: Sequence[Replay], refused: Sequence[Refusal], sample: Plan) -> Survey:
+def summed_up(
+    replays: Sequence[Replay], refused: Sequence[Refusal], sample: Plan, background: bool
+) -> Survey:
     """`sample` is any one of the plans: they share their tokenizer, prices and gates."""
     failed = Counter(name for replay in replays for name in replay.failed_gates)
     return Survey(
         tokenizer=sample.tokenizer,
         flat_rate=sample.cost.flat_rate or sample.settings["model"] is None,
+        background=background,
         total_tokens=_spread([replay.total_tokens for replay in replays]),
         diff_tokens=_spread([replay.diff_tokens for replay in replays]),
         cost_usd=_spread([replay.cost_usd for replay in replays]),

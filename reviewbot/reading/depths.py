@@ -45,25 +45,29 @@ def outline(file: FileDiff, counter: TokenCounter) -> Rendered | None:
     return _outline(file, "outline, * marks what changed", lines, counter)
 
 
-def lock_summary(file: FileDiff, room: int, counter: TokenCounter) -> Rendered | None:
+def lock_summary(file: FileDiff, room: int, counter: TokenCounter) -> Rendered:
     """Return as much of the summary as fits; it has the most suspicious lines first."""
+    what, unit, entries = "packages, old to new", "more package", _packages(file)
+    if entries is None:
+        what, unit = "not summarised, so its changed lines", "more line"
+        entries = [line for hunk in file.hunks for line in hunk.lines if line[0] != " "]
+    lines = [numbered(n, line) for n, line in enumerate(entries or ["no package changed"], 1)]
+    kept = len(lines)
+    while True:
+        left_out = plural(len(lines) - kept, unit)
+        rest = [f"@@ {left_out} did not fit\n"] if kept < len(lines) else []
+        summary = _outline(file, what, [*lines[:kept], *rest], counter)
+        if summary.excerpt.tokens <= room or kept == 1:
+            return summary
+        kept = max(1, min(kept - 1, kept * room // summary.excerpt.tokens))
+
+
+def _packages(file: FileDiff) -> list[str] | None:
     from reviewbot.syntax.locks import summarize_lock
 
     if file.text is None or (file.old_text is None and file.status != "added"):
         return None
-    new_text = None if file.status == "deleted" else file.text
-    packages = summarize_lock(file.path, file.old_text, new_text)
-    if packages is None:
-        return None
-    lines = [numbered(n, line) for n, line in enumerate(packages or ["no package changed"], 1)]
-    kept = len(lines)
-    while True:
-        left_out = plural(len(lines) - kept, "more package")
-        rest = [f"@@ {left_out} did not fit\n"] if kept < len(lines) else []
-        summary = _outline(file, "packages, old to new", [*lines[:kept], *rest], counter)
-        if summary.excerpt.tokens <= room or kept == 1:
-            return summary
-        kept = max(1, min(kept - 1, kept * room // summary.excerpt.tokens))
+    return summarize_lock(file.path, file.old_text, None if file.status == "deleted" else file.text)
 
 
 def _outline(file: FileDiff, what: str, lines: Sequence[str], counter: TokenCounter) -> Rendered:

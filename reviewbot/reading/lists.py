@@ -113,6 +113,7 @@ def _add_outlines(
     files = [*scope.lock_files, *(file for file in scope.outlined if has_outline(file.path))]
     room = limit - tokens_in(shard)
     for number, file in enumerate(files):
+        outline: Rendered | None
         if number < len(scope.lock_files):
             share = room // (len(scope.lock_files) - number)
             outline = depths.lock_summary(file, share, excerpts.counter)

@@ -12,6 +12,7 @@ from reviewbot.tokens import TokenCounter
 
 LONG_LINE_TOKENS = 1000
 _MOST_TOKENS_A_CHARACTER = 4
+_ROWS_WORTH_KEEPING = 2000
 
 
 class Piece:
@@ -29,12 +30,12 @@ class Piece:
         self.tokens = 0  # set by `cut_into_pieces`, which counts many at once
         self._counter = counter
         self._long = long
-        self._line = line
+        self._kept_rows = [line] if line else None
 
     def rows(self) -> list[Row]:
-        """Made anew on each call: most pieces of a huge change are only ever counted."""
-        if self._line:
-            return [self._line]
+        """Made anew, unless it is cut many times: most of a huge change is only ever counted."""
+        if self._kept_rows is not None:
+            return self._kept_rows
         rows, long = hunk_rows(self.file), set(self._long)
         if not long:
             return rows
@@ -48,6 +49,8 @@ class Piece:
     def atoms(self) -> list[tuple[int, int]]:
         """Return, for each atom, the row that it ends before and its tokens."""
         rows = self.rows()
+        if len(rows) > _ROWS_WORTH_KEEPING:
+            self._kept_rows = rows
         ends, lines = list(_atom_ends(rows)), render.lines(self.file, rows)
         texts = ("".join(lines[start:end]) for start, end in pairwise([0, *ends]))
         return list(zip(ends, map(self._counter.count, texts), strict=True))

@@ -33,8 +33,13 @@ class Rendered:
 
 
 def heading(file: FileDiff, what: str = "") -> str:
-    origin = f" from {code_span(file.old_path)}" if file.old_path else ""
-    return f"### {code_span(file.path)} ({file.status}{origin}{what and '; '}{what})\n{FENCE}\n"
+    """Name the file, and what changed in it that its lines cannot show."""
+    facts = [f"{file.status} from {code_span(file.old_path)}" if file.old_path else file.status]
+    if file.old_mode:
+        facts.append(f"mode {printable(file.old_mode)} to {printable(file.mode)}")
+    if file.text and file.old_text and file.text.endswith("\n") != file.old_text.endswith("\n"):
+        facts.append(f"final line feed {'added' if file.text[-1] == chr(10) else 'removed'}")
+    return f"### {code_span(file.path)} ({'; '.join(filter(None, [*facts, what]))})\n{FENCE}\n"
 
 
 def lines(file: FileDiff, rows: Iterable[Row]) -> list[str]:
@@ -44,17 +49,9 @@ def lines(file: FileDiff, rows: Iterable[Row]) -> list[str]:
         for old, new, line in rows
     ]
     if not is_printable("".join(shown)):
-        ending = "\r" if _has_only_crlf(file) else ""
+        ending = "\r" if file.only_crlf else ""
         shown = [printable(line.removesuffix(ending)) for line in shown]
     return [f"{line}\n" for line in shown]
-
-
-def _has_only_crlf(file: FileDiff) -> bool:
-    """A carriage return is worth showing only where some lines lack it."""
-    every = [line for hunk in file.hunks for line in hunk.lines]
-    if every and every[-1][0] == " ":  # the file's last line may have no ending at all
-        every.pop()
-    return all(line.endswith("\r") for line in every)
 
 
 def text_of_rows(file: FileDiff, rows: Iterable[Row]) -> str:

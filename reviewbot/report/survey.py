@@ -25,7 +25,8 @@ def survey_blocks(survey: Survey) -> Iterator[Block]:
         ],
     )
     rate = ", at a flat $1 per million tokens" if survey.flat_rate else ""
-    yield f"The cost floor is that of reading the briefs once, without background{rate}."
+    background = "with" if survey.background else "without"
+    yield f"The cost floor is that of reading the briefs once, {background} background{rate}."
     events = {
         **{f"{mode} mode": times for mode, times in survey.modes.items()},
         **{f"warning: {code.replace('_', ' ')}": times for code, times in survey.warnings.items()},

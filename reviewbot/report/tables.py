@@ -1,6 +1,6 @@
 """A report of sentences and tables, written once for both a terminal and Markdown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from reviewbot.report.escape import markdown
@@ -10,6 +10,7 @@ from reviewbot.report.escape import markdown
 class Table:
     headers: Sequence[str]  # one that starts with `>` is that of a right-aligned column
     rows: Sequence[Sequence[str | int]]
+    names: Collection[str] = ()  # the headers of columns whose cells are paths, shown as code
 
 
 Block = str | Table
@@ -33,10 +34,16 @@ def blocks_as_markdown(blocks: Iterable[Block]) -> str:
 
 
 def _table(table: Table) -> str:
-    def line(cells: Iterable[str | int]) -> str:
-        shown = (f"{c:,}" if isinstance(c, int) else markdown(c, cell=True) for c in cells)
-        return f"| {' | '.join(shown)} |\n"
+    def cell(header: str, value: str | int) -> str:
+        if isinstance(value, int):
+            return f"{value:,}"
+        return value and markdown(value, code=header in table.names, cell=True)
 
     rule = "|".join("--:" if header.startswith(">") else "---" for header in table.headers)
-    headers = line(header.removeprefix(">") for header in table.headers)
-    return f"{headers}|{rule}|\n{''.join(map(line, table.rows))}"
+    headers = _line(markdown(header.removeprefix(">"), cell=True) for header in table.headers)
+    rows = (_line(map(cell, table.headers, row)) for row in table.rows)
+    return f"{headers}|{rule}|\n{''.join(rows)}"
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |\n"

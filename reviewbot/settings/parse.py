@@ -49,7 +49,7 @@ def _section(defaults: Any, data: Any, key: str) -> Any:
         name = str(written).lower().replace("-", "_")
         prefix = f"{key}." if key else ""
         if name not in known:
-            closest = nearest(name, known)[0]
+            closest = _nested_key(defaults, name) or nearest(name, known)[0]
             raise UserError(f"unknown key `{prefix}{written}`. Did you mean `{prefix}{closest}`?")
         if name in values:
             raise UserError(f"`{prefix}{name}` is given twice; keep one")
@@ -59,6 +59,12 @@ def _section(defaults: Any, data: Any, key: str) -> Any:
         return replace(defaults, **values)
     except ValueError as error:  # a section's own check of how its keys go together
         raise UserError(str(error)) from None
+
+
+def _nested_key(section: Any, name: str) -> str | None:
+    """Find a key that was written one level too high, as when its indent is lost."""
+    inner = ((item.name, getattr(section, item.name)) for item in fields(section))
+    return next((f"{k}.{name}" for k, v in inner if is_dataclass(v) and hasattr(v, name)), None)
 
 
 def _value(wanted: Any, default: Any, data: Any, key: str, bounds: Bounds) -> Any:

@@ -38,6 +38,7 @@ class ModelSettings:
 class PathRule:
     match: tuple[Glob, ...] = option((), "The files that the rule is for. Later rules win.")
     ignore: bool | None = option(None, "True excludes them; false takes back an `ignore`.")
+    withhold: bool | None = option(None, "True treats them as secrets; false says they are none.")
     kind: Kind | None = option(None, "Count and review them as this kind, whatever they seem.")
     risk: Risk | None = option(None, "Their place in the reading order.")
     reviewers: tuple[str, ...] | None = option(None, "Exactly these reviewers read them.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
-from reviewbot.tokens.vocabulary import VocabularyUnavailable, load_encoding
+from reviewbot.tokens.vocabulary import VocabularyUnavailable, check_encoding, load_encoding
 
 ESTIMATE = "estimate"
 _THREADS_FROM_CHARS = 200_000
@@ -59,6 +59,11 @@ def load_counter(name: str = "cl100k_base", folder: str | None = None) -> TokenC
     from reviewbot.tokens.estimate import estimate_tokens
 
     return TokenCounter(ESTIMATE, False, estimate_tokens, reason)
+
+
+def check_tokenizer(name: str) -> None:
+    if name != ESTIMATE:
+        check_encoding(name)
 
 
 def _count_once(encode: Callable[[str], list[int]], known: dict[int, int], text: str) -> int:

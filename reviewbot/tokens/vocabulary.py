@@ -32,16 +32,27 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "reviewbot")  # noqa: PTH111
 
 
+def check_encoding(name: str) -> None:
+    import tiktoken
+    from tiktoken_ext import openai_public
+
+    # Listing the names imports every plug-in, so the built-in ones are tried first.
+    if (
+        name not in openai_public.ENCODING_CONSTRUCTORS
+        and name not in tiktoken.list_encoding_names()
+    ):
+        closest = nearest(name, [*tiktoken.list_encoding_names(), "estimate"])[0]
+        raise UserError(
+            f"`tokenizer`: tiktoken has no encoding `{name}`. Did you mean `{closest}`?"
+        )
+
+
 def load_encoding(name: str, folder: str | None) -> "Encoding":
     import tiktoken.load
     from tiktoken_ext import openai_public
 
+    check_encoding(name)
     known = openai_public.ENCODING_CONSTRUCTORS
-    if name not in known and name not in (names := tiktoken.list_encoding_names()):
-        closest = nearest(name, [*names, "estimate"])[0]
-        raise UserError(
-            f"`tokenizer`: tiktoken has no encoding `{name}`. Did you mean `{closest}`?"
-        )
     # tiktoken's own reader has no timeout and knows one folder, and it offers no hook.
     read = partial(_read_vocabulary, folder)
     with (

@@ -83,7 +83,9 @@ def _repository_inputs(store: Store, request: Request) -> Inputs:
 
 def may_mend(change: Change, error: UserError, *terms_paths: str | None) -> bool:
     """Broken terms on the base branch must not block the very change that could mend them."""
-    edited = (path for file in change.files for path in (file.path, file.old_path) if path)
+    edited = (
+        path for file in change.whole or change.files for path in (file.path, file.old_path) if path
+    )
     touches_terms = any(is_config_path(path) or path in terms_paths for path in edited)
     return touches_terms and not isinstance(error, GitError)
 

@@ -1,6 +1,7 @@
 """Making a plan and writing it out."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import astuple, replace
 from os import PathLike
 from pathlib import Path
@@ -13,7 +14,7 @@ from reviewbot.model.plan import Plan
 from reviewbot.model.serial import to_data, to_json
 from reviewbot.plan.flow import Job, plan_change
 from reviewbot.settings import Settings
-from reviewbot.wiring.files import write_output
+from reviewbot.wiring.files import read_plan, write_output
 from reviewbot.wiring.inputs import Request, may_mend, open_inputs
 
 StrPath = str | PathLike[str]
@@ -93,21 +94,24 @@ def write_plan(plan: Plan, out: Path) -> None:
     from reviewbot.report.comment import render_comment
 
     comment = render_comment(plan)
-    _clear_old_briefs(out / "briefs")
+    _clear_old_briefs(out)
     for brief in plan.briefs:
         write_output(out / "briefs" / f"{brief.id}.md", brief.text)
     write_output(out / "plan.json", to_json(plan))
     write_output(out / "comment.md", comment)
 
 
-def _clear_old_briefs(folder: Path) -> None:
+def _clear_old_briefs(out: Path) -> None:
     """A brief left by an earlier plan would be reviewed again. Other files are not ours."""
+    folder, earlier = out / "briefs", set()
+    with suppress(UserError):
+        earlier = {brief.id for brief in read_plan(out / "plan.json").briefs}
     try:
         if folder.is_symlink():
             folder.unlink()
         folder.mkdir(parents=True, exist_ok=True)
         for path in folder.glob("*.md"):
-            if path.is_file() and path.read_bytes().startswith(b"# Review brief\n"):
+            if path.stem in earlier:
                 path.unlink()
     except OSError as error:
         raise UserError(

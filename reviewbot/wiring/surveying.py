@@ -23,10 +23,14 @@ def make_survey(
     replays, refused, plan = [], [], None
     with open_snapshot(repo, branch, config_file) as tip:
         counter = counter_for(tip.settings)
+        # A gate on cost has to see the briefs as the Action writes them.
+        background = tip.settings.gates.max_cost is not None
         for merge in progress(recent_merges(tip.store, tip.commit, last)):
             try:
                 change = read_change(tip.store, Revisions(merge.parent, merge.commit), tip.tree)
-                plan = plan_change(Job(change, tip.settings, counter, tip.config_path))
+                plan = plan_change(
+                    Job(change, tip.settings, counter, tip.config_path, None, background)
+                )
             except UserError as error:
                 refused.append(Refusal(merge.commit, str(error)))
             else:
@@ -34,4 +38,4 @@ def make_survey(
     if plan is None:
         empty = "there is no merge to replay; a shallow clone needs `git fetch --unshallow`"
         raise UserError(refused[0].reason if refused else empty)
-    return summed_up(replays, refused, plan)
+    return summed_up(replays, refused, plan, background)

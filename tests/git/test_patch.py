@@ -30,6 +30,7 @@ def summary(patch):
         f"--- src/a.c.orig\n+++ src/a.c\n{HUNK}",
         GIT.replace("\n", "\r\n"),
         GIT.replace("\n", "\r"),
+        f"From {'a' * 40} Mon Sep 17 00:00:00 2001\n\nIndex: faster\n{HUNK}---\n{GIT}-- \n2.39\n",
         GIT.encode("utf-16"),
         GIT.encode("utf-8-sig"),
         GIT.removesuffix("\n"),
@@ -54,6 +55,11 @@ def test_headers_that_leave_out_a_folder_or_a_binary_files_note():
         "diff --git a/lib/a b/lib/b\nrename from a\nrename to b\n"
     )
     assert summary(patch) == [("lib/b", "renamed", 0, 0), ("x.bin", "modified", None, None)]
+
+
+def test_a_submodule_shown_as_a_log_is_listed():
+    patch = f"Submodule lib 1111111..2222222:\n  > Fix it\n{GIT}"
+    assert [path for path, *_ in summary(patch)] == ["lib", "src/a.c"]
 
 
 def test_new_deleted_and_binary_files_without_git():
@@ -119,6 +125,9 @@ def test_a_series_of_mails_adds_up_to_one_change(repo, seed):
         (GIT + "@@ -9,3 +", "line 10: the hunk's lines do not match"),
         (GIT + "+unaccounted\n", "line 5: the hunk's lines do not match"),
         (GIT.removesuffix(NAMES + HUNK), "line 2: the patch is cut short before a hunk"),
+        (GIT + " four\n+unaccounted\n", "line 5: the hunk's lines do not match"),
+        (GIT + "Only in b: new.c\n", "line 10: `diff` left this file's content out"),
+        (GIT + GIT, "line 10: `src/a.c` changes twice, out of order"),
         (HUNK, "line 1: a hunk has no `---` and `+++` lines above it"),
         ("diff --cc a.c\n@@@ -1 -1 +1 @@@\n", "line 1: this is a merge's combined diff"),
         ("Dear all,\n", "found no unified diff"),

@@ -124,3 +124,14 @@ def test_a_line_larger_than_the_budget_does_not_hold_back_the_rest(repo):
         ("has a line larger than the budget", [[2, 2]])
     ]
     assert reviewer(plan, "code")["coverage"] == 0.6666
+
+
+def test_a_lock_file_with_no_summary_is_given_as_its_changed_lines(repo, tmp_path):
+    repo.change({"Gemfile.lock": "GEM\nrack (2.0)\n"}, {"Gemfile.lock": "GEM\nrack (3.0)\n"})
+    assert "1 -rack (2.0)\n2 +rack (3.0)\n" in planned(repo, tmp_path / "out")[1]["shared"]
+
+
+def test_a_heading_names_what_the_lines_cannot_show(repo, tmp_path):
+    repo.change({"a.sh": "ls\n"}, {"a.sh": ("100755", "ls")})
+    heading = "### `a.sh` (modified; mode 100644 to 100755; final line feed removed)\n"
+    assert heading in planned(repo, tmp_path / "out")[1]["shared"]

@@ -1,0 +1,34 @@
+"""What the settings name outside themselves: templates, models and the tokenizer."""
+
+from dataclasses import astuple
+
+from reviewbot.budget.pricing import model_terms
+from reviewbot.model.errors import UserError
+from reviewbot.model.limits import MAX_TEMPLATE_BYTES
+from reviewbot.model.text import decode_saved
+from reviewbot.model.tree import Tree
+from reviewbot.settings import Settings
+from reviewbot.tokens.counter import check_tokenizer
+
+
+def template_text(tree: Tree | None, path: str | None) -> str | None:
+    """A bare patch has no tree, so it gets the built-in templates."""
+    if path is None or tree is None:
+        return None
+    name = path.removeprefix("./").removeprefix("/")
+    content = tree.read([name]).get(name)
+    if content is None:
+        raise UserError(f"`templates` names `{path}`, which is not committed beside the config")
+    if len(content) > MAX_TEMPLATE_BYTES:
+        raise UserError(f"`{path}` is over the limit of {MAX_TEMPLATE_BYTES:,} bytes; shorten it")
+    return decode_saved(content)
+
+
+def check_terms(settings: Settings, tree: Tree | None) -> None:
+    """Raise now what a plan under these settings would raise later."""
+    check_tokenizer(settings.tokenizer)
+    for reviewer in settings.reviewers.values():
+        if reviewer.enabled:
+            model_terms(reviewer.model or settings.model, settings)
+    for path in astuple(settings.templates):
+        template_text(tree, path)
