@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from reviewbot.classify.change import judge_files
 from reviewbot.classify.names import SOURCE_SUFFIXES, suffix
-from reviewbot.classify.verdict import is_withheld, judge, set_aside
+from reviewbot.classify.verdict import is_withheld, set_aside
 from reviewbot.model.change import Change
 from reviewbot.model.text import decode
 from reviewbot.model.tree import Tree
@@ -17,15 +18,12 @@ class Admission:
         """`paths` are all those that will be asked about, since git is asked only once."""
         self._settings = settings
         self._attributes = terms.attributes({*paths, *(file.path for file in change.files)})
-        self.verdicts = {
-            file.path: judge(file, settings, self._attributes.get(file.path, {}))
-            for file in change.files
-        }
-        self._secrets = {
+        self.verdicts = judge_files(change, settings)
+        self._secrets = {path for path, found in self.verdicts.items() if found.kind == "secret"}
+        self._secrets |= {
             file.path
-            for file in change.files
-            if self.verdicts[file.path].kind == "secret"
-            or (file.old_path and is_withheld(file.old_path, "", settings))
+            for file in change.whole or change.files
+            if file.old_path and is_withheld(file.old_path, "", settings)
         }
 
     def admits(self, path: str, content: bytes = b"", *, if_ignored: bool = False) -> bool:
