@@ -8,6 +8,7 @@ from reviewbot.brief.templating import Source
 from reviewbot.brief.write import BUILT_IN, BriefWriter
 from reviewbot.budget import formula
 from reviewbot.budget.forecast import with_range
+from reviewbot.classify.change import judge_files
 from reviewbot.links.change import price_change
 from reviewbot.model.change import Change
 from reviewbot.model.history import Run
@@ -16,7 +17,7 @@ from reviewbot.model.serial import to_data
 from reviewbot.model.tree import Tree
 from reviewbot.plan import notes
 from reviewbot.plan.coverage import coverage
-from reviewbot.plan.files import count_files, judge_files, unassigned
+from reviewbot.plan.files import count_files, unassigned
 from reviewbot.plan.gates import judge_gates
 from reviewbot.plan.overflow import overflow
 from reviewbot.plan.team import Team

@@ -4,16 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
+from reviewbot.tokens.exact import ExactCount
 from reviewbot.tokens.vocabulary import VocabularyUnavailable, check_encoding, load_encoding
 
 ESTIMATE = "estimate"
 _THREADS_FROM_CHARS = 200_000
 _MOST_WAITING = 64  # texts, which bounds the memory that they hold
-_RUN_CHARS = 65_536
-_REMEMBER_FROM_CHARS = 200
-_MOST_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +50,7 @@ def load_counter(name: str = "cl100k_base", folder: str | None = None) -> TokenC
     reason = None
     if name != ESTIMATE:
         try:
-            encode = load_encoding(name, folder).encode_ordinary
-            return TokenCounter(name, True, partial(_count_once, encode, {}))
+            return TokenCounter(name, True, ExactCount(load_encoding(name, folder)))
         except VocabularyUnavailable as error:
             reason = str(error)
     from reviewbot.tokens.estimate import estimate_tokens
@@ -64,43 +61,3 @@ def load_counter(name: str = "cl100k_base", folder: str | None = None) -> TokenC
 def check_tokenizer(name: str) -> None:
     if name != ESTIMATE:
         check_encoding(name)
-
-
-def _count_once(encode: Callable[[str], list[int]], known: dict[int, int], text: str) -> int:
-    """Remember counts by the text's hash: holding the texts would double a large plan's memory."""
-    if len(text) < _REMEMBER_FROM_CHARS:
-        return len(encode(text))
-    if len(known) > _MOST_REMEMBERED:
-        known.clear()
-    key = hash(text) * len(text)
-    count = known.get(key)
-    if count is None:
-        count = known[key] = _count_exactly(encode, text)
-    return count
-
-
-def _count_exactly(encode: Callable[[str], list[int]], text: str) -> int:
-    if len(text) <= _RUN_CHARS:
-        return len(encode(text))
-    return sum(_count_piece(encode, piece) for piece in _cut_long_blanks(text))
-
-
-def _cut_long_blanks(text: str) -> Iterator[str]:
-    """tiktoken's pattern overflows its stack on a very long run of white space."""
-    start = 0
-    for at in range(0, len(text) - _RUN_CHARS, _RUN_CHARS):
-        if text[at].isspace() and text[at : at + _RUN_CHARS].isspace():
-            yield text[start : at + _RUN_CHARS]
-            start = at + _RUN_CHARS
-    yield text[start:]
-
-
-def _count_piece(encode: Callable[[str], list[int]], text: str) -> int:
-    try:
-        return len(encode(text))
-    except BaseException as error:
-        # A Rust panic is no Exception, and its class cannot be imported.
-        if type(error).__name__ != "PanicException" or len(text) <= _RUN_CHARS:
-            raise
-    half = len(text) // 2
-    return _count_piece(encode, text[:half]) + _count_piece(encode, text[half:])

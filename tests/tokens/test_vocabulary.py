@@ -51,7 +51,13 @@ def publisher(tmp_path, monkeypatch):
 
 
 def test_the_default_is_exact_from_a_plug_ins_copy():
-    texts = ["def f(x):\n\treturn 'é 字'  \r\n" * 5000, "<|endoftext|>", "", "word " * 40000]
+    texts = [
+        "def f(x):\n\treturn 'é 字'  \r\n" * 5000,
+        "<|endoftext|>",
+        "",
+        "a\udce9",
+        "word " * 40000,
+    ]
     counter = load_counter()
     assert (counter.name, counter.exact) == ("cl100k_base", True)
     assert counter.count_many(texts) == [tokens(text) for text in texts]
