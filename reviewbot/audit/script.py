@@ -19,7 +19,8 @@ _TOP = "$TOP"  # one word for either of those
 
 def steps(command: str, folder: str) -> tuple[list[tuple[str, Pipeline]], str]:
     """Return what runs where, and the folder at the end. The agent's own folder is ""."""
-    found, pushed, previous = [], [], folder
+    found, previous = [], folder
+    pushed: list[str] = []
     for stages in _ungrouped(_pipelines(_script(command))):
         program, *arguments = stages[0]
         if program == "popd":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from urllib.parse import unquote
 
 from reviewbot.classify.verdict import is_withheld, set_aside
@@ -68,11 +69,12 @@ def bystanders(
     }
     shelf.load(path for path in documents if path not in followed and path not in barred)
     found: dict[str, Sequence[Link]] = {}
+    may_be_lost = cache(losses.may_be_in)  # many documents have the same targets
     for path, text in shelf.texts.items():
         if (path in moved or losses.may_be_in(text)) and not set_aside(path, text, settings, {}):
             head.library.add(path, text, shelf.sizes[path])
             links = head.links_in(path, text)
-            found[path] = [link for link in links if path in moved or losses.may_be_in(link.target)]
+            found[path] = [link for link in links if path in moved or may_be_lost(link.target)]
     return found
 
 

@@ -55,6 +55,8 @@ class Locator:
 
     def _place(self, source: str, link: Link, address: Address) -> Place:
         stems = list(dict.fromkeys(self._stems(source, link, address)))
+        if link.form != "page" and self.listing.is_file(stems[0]):  # as most links are
+            return Place(stems[0], address.anchor, None, address.pinned)
         # Of `guide.md` and `guide/README.md`, a site opens the first and GitHub the second.
         as_github = link.form == "url" and not self.sites.of(source)
         folder_first = as_github or address.paths[0].endswith("/")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from reviewbot.syntax.imports.listing import Listing, ancestors, join
+from reviewbot.syntax.imports.listing import Listing, ancestors, join, parent
 
 # What stands in a site's folder, and where its pages are from there.
 _GENERATORS = (
@@ -34,16 +34,17 @@ class Site:
 class Sites:
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
-        self._by_page: dict[str, Site | None] = {}
+        self._by_folder: dict[str, Site | None] = {}
         self._page_folders: dict[str, list[tuple[str, Site]]] = {}
 
     def of(self, path: str) -> Site | None:
         """Return the site that a document is a page of."""
-        if path not in self._by_page:
+        home = parent(path)
+        if home not in self._by_folder:
             above = ancestors(path)
             sites = (pair for folder in above for pair in self._sites_in(folder))
-            self._by_page[path] = next((site for pages, site in sites if pages in above), None)
-        return self._by_page[path]
+            self._by_folder[home] = next((site for pages, site in sites if pages in above), None)
+        return self._by_folder[home]
 
     def _sites_in(self, folder: str) -> list[tuple[str, Site]]:
         if folder not in self._page_folders:

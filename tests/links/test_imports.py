@@ -101,6 +101,9 @@ def test_tsconfig_paths_through_references_and_extends(imports):
     [
         {"package.json": {"workspaces": ["packages/*"]}},
         {"pnpm-workspace.yaml": "packages:\n- packages/*"},
+        {"pnpm-workspace.yaml": "packages:\n  - a # x\n\n  - 'packages/*'\nb:\n  - fixtures/*\n"},
+        {"pnpm-workspace.yaml": "packages:\n  - a\n  - >-\n    packages/*\n"},
+        {"pnpm-workspace.yaml": "packages: [packages/*]"},
     ],
 )
 def test_workspace_packages(imports, root):

@@ -22,6 +22,7 @@ _IN_PROSE = re.compile(
     rb"|(?<![^\s(*_])@(?P<mention>(?:\\ |[^\s<>()])++)"
     rb"|\{:? ?#(?P<mark>[^\s{}]++)[^{}]*+\}"
 )
+_PROSE_SIGNS = ("[[", "://", "www.", "@", "{")  # one of these is in whatever that matches
 _OWN_ID = re.compile(r"\{:? ?#[^{}]*+\}$")
 _DEFINITION = re.compile(rb"^[ >]*+\[([^\[\]\n]++)\]:", re.M)
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*+>((?:[^<]++|<(?!/?h[1-6]))*+)</h", re.IGNORECASE)
@@ -47,6 +48,7 @@ class _Reader:
         self.marks: list[tuple[int, str]] = []
         self._source = text.encode(errors="replace")  # the parser's offsets count bytes
         self._line_ends = [found.start() for found in re.finditer(b"\n", self._source)]
+        self._has_prose_links = any(sign in text for sign in _PROSE_SIGNS)
         self._slugger = Slugger()
         self._words: list[str] | None = None  # of the heading that is being read
         self._images = 0
@@ -62,9 +64,9 @@ class _Reader:
             if kind == "Text" and not self._opaque:
                 start, end = start if end else span["start"], span["end"]
                 continue
-            if end:
+            if end and self._has_prose_links:
                 self._prose(start, end)
-                end = 0
+            end = 0
             if kind == "Start":
                 self._start(value, span["start"], span["end"])
             elif kind == "End":

@@ -38,7 +38,7 @@ def resolve(texts: Mapping[str, str], listing: Listing) -> dict[str, list[Import
 
 def _specs(text: str) -> Iterator[tuple[int, int, str]]:
     """Scan rather than parse: it is several times faster, and can stop at the last import."""
-    end = max((match.end() for match in _CANDIDATE.finditer(text)), default=0)
+    end = max(_end_of_last(word, text) for word in ("from", "import", "require"))
     lines = LineCounter(text)
     braces: list[int] = []  # where each open one stands; -1 for a template's `${`
     at = clause = 0
@@ -54,6 +54,15 @@ def _specs(text: str) -> Iterator[tuple[int, int, str]]:
             assert rest is not None
             at, clause = rest.end(), rest.end()
             braces += [-1] if rest[1] == "${" else []
+
+
+def _end_of_last(word: str, text: str) -> int:
+    """Return where the last thing that looks like an import with this word ends."""
+    at = len(text)
+    while (at := text.rfind(word, 0, at)) >= 0:
+        if found := _CANDIDATE.match(text, at):
+            return found.end()
+    return 0
 
 
 def _closes_clause(text: str, offset: int) -> bool:

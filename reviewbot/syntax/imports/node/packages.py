@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from reviewbot.syntax.imports.listing import Listing, ancestors, join, parent
@@ -13,6 +12,7 @@ from reviewbot.syntax.imports.node.config import (
     strings,
     substitute,
 )
+from reviewbot.syntax.imports.node.workspaces import matching, pnpm_globs
 
 _MANIFEST = "package.json"
 _PNPM = "pnpm-workspace.yaml"
@@ -62,10 +62,10 @@ class Packages:
         """Return the folder of each workspace package, by its name."""
         globs = {f: strings(config.get("workspaces")) for f, config in self._manifests.items()}
         for path, text in self._listing.texts(self._pnpm_files).items():
-            globs[parent(path)] = _pnpm_globs(text)
+            globs[parent(path)] = pnpm_globs(text)
         wanted = [join(root, g) for root in globs for g in globs[root] if not g.startswith("!")]
         folders = map(parent, self._listing.named(_MANIFEST) if wanted else ())
-        members = self._read(f for f in folders if any(_matches(f, glob) for glob in wanted))
+        members = self._read(matching(folders, wanted))
         self._manifests |= members
         deepest_first = sorted(members, key=lambda folder: -folder.count("/"))
         return {name: f for f in deepest_first for name in strings(members[f].get("name"))}
@@ -73,21 +73,6 @@ class Packages:
     def _read(self, folders: Iterable[str]) -> dict[str, Config]:
         configs = read_configs(self._listing, (join(folder, _MANIFEST) for folder in folders))
         return {parent(path): config for path, config in configs.items()}
-
-
-def _pnpm_globs(text: str) -> list[str]:
-    import yaml
-
-    try:
-        # Without anchors, whose expansion a change could make endless.
-        data = {} if re.search(r"[\s\[,]\*\w", text) else yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        return []
-    return strings(mapping(data).get("packages"))
-
-
-def _matches(folder: str, glob: str) -> bool:
-    return fnmatchcase(folder, glob) and ("**" in glob or folder.count("/") == glob.count("/"))
 
 
 def _entries(manifest: Config, subpath: str) -> list[str]:
