@@ -65,9 +65,10 @@ def _show(report: FileLinks, form: str) -> None:
     if form == "json":
         options.emit(to_json(report))
         return
-    from reviewbot.report import links
+    from reviewbot.report.links import link_blocks
+    from reviewbot.report.tables import blocks_as_markdown, print_blocks
 
     if form == "markdown":
-        options.emit(links.as_markdown(report))
+        options.emit(blocks_as_markdown(link_blocks(report)))
     else:
-        links.print_links(report)
+        print_blocks(link_blocks(report))

@@ -9,7 +9,7 @@ from reviewbot.model.errors import UserError, nearest
 from reviewbot.settings import Settings
 from reviewbot.settings.globs import matcher
 from reviewbot.syntax.imports import has_imports
-from reviewbot.syntax.imports.listing import Listing, join
+from reviewbot.syntax.imports.listing import Listing, is_outside, join
 
 _MOST_COMPARED = 5000  # paths, for a suggestion
 
@@ -21,7 +21,7 @@ def select(names: Sequence[str], folder: str, listing: Listing, settings: Settin
         readings = (_named(join(start, name), listing) for start in dict.fromkeys((folder, "")))
         found = next(filter(None, readings), None)
         if found is None:
-            raise UserError(_not_found(name, listing))
+            raise UserError(_not_found(name, folder, listing))
         paths.update(_worth_pricing(name, found, settings) if len(found) > 1 else found)
     return sorted(paths)
 
@@ -51,7 +51,9 @@ def _worth_pricing(name: str, paths: Sequence[str], settings: Settings) -> list[
     return [path for path in readable if not set_aside(path, "", settings, {})] or readable
 
 
-def _not_found(name: str, listing: Listing) -> str:
+def _not_found(name: str, folder: str, listing: Listing) -> str:
+    if is_outside(listing.real(join(folder, name))):
+        return f"`{name}` leads outside the repository. Name one of its files."
     last = name.rpartition("/")[2]
     alike = listing.named(last) or [path for path in listing.modes if path[:1] == name[:1]]
     closest = nearest(name, alike[:_MOST_COMPARED])

@@ -57,7 +57,8 @@ def test_any_revision(repo):
     ("name", "complaint"),
     [
         ("doc/a.md", "Did you mean `docs/a.md`?"),
-        ("../a.md", "no file matches"),
+        ("../a.md", "leads outside the repository"),
+        ("docs/z*", "no file matches"),
         ("img/a.png", "is binary"),
         (".env", "may hold a secret"),
     ],
@@ -83,6 +84,7 @@ def test_many_files_have_a_row_each_and_their_spread(repo):
 
 ONE = """\
 `docs/a.md`: 4 links to 2 artifacts, 25 B, 9 tokens
+
 Line   Link         Leads to          Bytes   Tokens   Note
 ─────────────────────────────────────────────────────────────────────
    1   b.md         docs/b.md            12        3
@@ -92,33 +94,33 @@ Line   Link         Leads to          Bytes   Tokens   Note
 """
 
 MANY = """\
-**3 files at `1a6f29e`, dearest first**
+3 files at `1a6f29e`, dearest first
 
 | File | Links | Artifacts | Bytes | Tokens |
-| --- | --: | --: | --: | --: |
+|---|--:|--:|--:|--:|
 | `docs/a.md` | 4 | 2 | 25 | 9 |
 | `docs/sub/[c].md` | 1 | 1 | 12 | 3 |
 | `docs/b.md` | 0 | 0 | 0 | 0 |
 
-**2 unresolved links**
+2 unresolved links
 
 | File | Line | Link | Why |
-| --- | --: | --- | --- |
+|---|--:|---|---|
 | `docs/a.md` | 1 | `b.md#gone` | missing anchor |
 | `docs/a.md` | 2 | `x.md` | missing |
 
-**Files by artifacts linked**
+Files by artifacts linked
 
 | Artifacts | Files |  |
-| --: | --: | --- |
+|--:|--:|---|
 | 0 | 1 | ████████████████████████ |
 | 1 | 1 | ████████████████████████ |
 | 2 | 1 | ████████████████████████ |
 
-**Per file, over 3 files**
+Per file, over 3 files
 
 |  | p50 | p90 | max |
-| --- | --: | --: | --: |
+|---|--:|--:|--:|
 | Artifacts | 1 | 2 | 2 |
 | Bytes | 12 | 25 | 25 |
 | Tokens | 3 | 9 | 9 |
