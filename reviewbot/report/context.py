@@ -7,7 +7,8 @@ from reviewbot.model.plan import Note
 from reviewbot.model.serial import to_json
 from reviewbot.model.text import plural, split_lines
 from reviewbot.report.chart import bar
-from reviewbot.report.escape import log_text, markdown
+from reviewbot.report.escape import markdown
+from reviewbot.report.terminal import say, table
 from reviewbot.tokens import TokenCounter
 
 _SCHEMA = 1
@@ -34,13 +35,11 @@ def as_markdown(chosen: Selection, notes: Sequence[Note], counter: TokenCounter)
 
 
 def print_context(chosen: Selection, notes: Sequence[Note], counter: TokenCounter) -> None:
-    from reviewbot.report.terminal import console, say, table
-
     for fragment in chosen.fragments:
         say(f"{fragment.path}:{fragment.start}-{fragment.end}  {fragment.reason}", "bold")
-        lines = enumerate(split_lines(fragment.text), fragment.start)
-        rows = (log_text(f"{number:>5}  {line.rstrip()}") for number, line in lines)
-        console().out("\n".join(rows), end="\n\n", highlight=False)
+        for number, line in enumerate(split_lines(fragment.text), fragment.start):
+            say(f"{number:>5}  {line.rstrip()}")
+        say()
     uses = [use for use in chosen.uses if use.allowed]
     if chosen.fragments:
         table(
