@@ -1,7 +1,7 @@
 """What one reply can hold. Clients cut a long reply, and the ledger would then overstate."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reviewbot.model.plan import Brief, Placement
@@ -42,12 +42,22 @@ def split_brief(brief: Brief) -> tuple[dict[str, list[Page]], list[str]]:
     excerpts: dict[str, list[Page]] = {}
     taken: set[int] = set()
     # Where a shared brief has both a file's changed lines and its outline, the lines are enough.
-    for place in sorted(brief.contents, key=lambda place: place.depth == "outline"):
-        if place.passages:
-            block = _block(lines, place)
-            taken.update(block)
-            excerpts.setdefault(place.path, list(_pages(lines, block, place)))
-    return excerpts, [line for at, line in enumerate(lines) if at not in taken]
+    with_lines = {place.path for place in brief.contents if place.depth != "outline"}
+    for place in (place for place in brief.contents if place.passages):
+        block = _block(lines, place)
+        taken.update(block)
+        # A file can have several excerpts: its very long lines come last, in one of their own.
+        if place.depth != "outline" or place.path not in with_lines:
+            excerpts.setdefault(place.path, []).extend(_pages(lines, block, place))
+    rest = [line for at, line in enumerate(lines) if at not in taken]
+    return {path: _as_parts(pages) for path, pages in excerpts.items()}, rest
+
+
+def _as_parts(pages: list[Page]) -> list[Page]:
+    *earlier, last = pages
+    note = f"of {len(pages)}: open it again for the next."
+    parts = [replace(page, note=f"Part {n} {note}") for n, page in enumerate(earlier, 1)]
+    return [*parts, replace(last, whole=True)]
 
 
 def _block(lines: list[str], place: Placement) -> range:
@@ -68,11 +78,8 @@ def _pages(lines: list[str], block: range, place: Placement) -> Iterator[Page]:
         for part in place.passages
         for n in range(part.count)
     }
-    pages = list(paginate(rows))
-    for number, page in enumerate(pages, 1):
+    for page in paginate(rows):
         shown = [held[at] for at in page if at in held]
         old, new = (merge((n, n) for s, n in shown if s == side) for side in ("removed", "added"))
         text = f"{heading}{''.join(rows[page.start : page.stop])}{FENCE}\n"
-        last = number == len(pages)
-        note = "" if last else f"Part {number} of {len(pages)}: open it again for the next."
-        yield Page("excerpt", text, Ranges(old, new), last, note)
+        yield Page("excerpt", text, Ranges(old, new))

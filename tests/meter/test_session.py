@@ -207,3 +207,13 @@ def test_what_keeps_the_meter_from_starting_is_said(review, tmp_path, monkeypatc
     assert "is not beside" in error("--plan", shutil.copy(review.plan_path, tmp_path))
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert "reviewbot[serve]" in error()
+
+
+def test_a_very_long_line_comes_as_the_next_part_of_its_file(repo, tmp_path):
+    after = {"a.py": f"words = '{'ab ' * 1500}'\nshort = 1\n", "b.py": "b = 1\n"}
+    review = Review(repo, tmp_path / "out", BEFORE, after, "isolation: branch\n")
+    with open_session(review.plan_path, "security-reviewer", repo.path, None) as session:
+        assert "Part 1 of 2" in session.open_file("a.py")
+        assert "1+words = 'ab ab" in session.open_file("a.py")
+        session.open_file("b.py")
+        assert session.finish("sufficiency").startswith("Nothing on your list is unread.")
