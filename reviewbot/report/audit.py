@@ -100,9 +100,10 @@ def _spend_row(plan: Plan, actual: BriefAudit) -> SpendRow:
     planned = find_brief(plan, actual.id)
     cost = "unknown" if actual.cost_usd is None else money(actual.cost_usd)
     cost = f"about {cost}" if actual.cost_from == "tokens" and "under" not in cost else cost
+    unsure = bool(_paths(actual.files, _UNPROVEN))
     return SpendRow(
         brief=actual.id,
-        read=lines_read(actual.coverage, *_line_counts(actual.files)),
+        read=lines_read(actual.coverage, *_line_counts(actual.files), unsure),
         turns=f"{_figure(actual.turns)} of {planned.max_turns:,}",
         tokens=f"{_figure(actual.usage.total if actual.usage else None)} ({planned.tokens:,})",
         cost=f"{cost} ({money(planned.cost_usd)})",
@@ -117,10 +118,11 @@ def _line_counts(files: Sequence[FileAudit]) -> tuple[int, int]:
     return sum(file.lines_read for file in files), sum(file.lines for file in files)
 
 
-def lines_read(coverage: float | None, read: int, lines: int) -> str:
+def lines_read(coverage: float | None, read: int, lines: int, unsure: bool) -> str:
     if coverage is None:
         return f"unknown, of {lines:,}"
-    return f"{read:,} of {lines:,}" if lines else f"{percent(coverage)} of the outlines"
+    shown = f"{read:,} of {lines:,}" if lines else f"{percent(coverage)} of the outlines"
+    return f"at least {shown}" if unsure and coverage < 1 else shown
 
 
 def _figure(number: int | None) -> str:
@@ -158,15 +160,22 @@ def spans_text(spans: Spans) -> str:
 def warnings(audit: Audit) -> Iterator[str]:
     """Yield sentences with names between backticks."""
     yield from (note.message for note in audit.notes)
+    troubled: defaultdict[str, list[str]] = defaultdict(list)
     for brief in audit.briefs:
-        if brief.overclaimed:
-            names = ", ".join(f"`{path}`" for path in brief.overclaimed[:_NAMES_SHOWN])
-            more = len(brief.overclaimed[_NAMES_SHOWN:])
-            names += f" and {more:,} more" if more else ""
+        for problem in brief.problems:
+            troubled[problem].append(brief.id)
+    yield from (f"{_names(ids)}: {problem}." for problem, ids in troubled.items())
+    for brief in audit.briefs:
+        if names := _names(brief.overclaimed):
             yield f"`{brief.id}` says that it opened {names}, which its record does not show."
-        yield from (f"`{brief.id}`: {problem}." for problem in brief.problems)
         if brief.stall:
             yield f"`{brief.id}` {_stalled(brief.stall)}."
+
+
+def _names(names: Sequence[str]) -> str:
+    more = len(names[_NAMES_SHOWN:])
+    shown = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
+    return f"{shown} and {more:,} more" if more else shown
 
 
 def _stalled(stall: Stall) -> str:
@@ -191,11 +200,20 @@ def remarks(audit: Audit, spent: RunningTotal | None) -> Iterator[str]:
         yield f"The running total leaves out {plural(spent.unpriced, 'review')} of unknown cost."
 
 
-def role_rows(audit: Audit) -> list[tuple[str, str]]:
+def role_rows(plan: Plan, audit: Audit) -> list[tuple[str, str]]:
     """Return each reviewer's lines read, unless the briefs' rows already are the reviewers'."""
     if [r.name for r in audit.reviewers] == [brief.id for brief in audit.briefs]:
         return []
-    return [(r.name, lines_read(r.coverage, r.lines_read, r.lines)) for r in audit.reviewers]
+    unsure = {
+        name
+        for brief in audit.briefs
+        if _paths(brief.files, _UNPROVEN)
+        for name in find_brief(plan, brief.id).reviewers
+    }
+    return [
+        (r.name, lines_read(r.coverage, r.lines_read, r.lines, r.name in unsure))
+        for r in audit.reviewers
+    ]
 
 
 def opened_artifacts(audit: Audit) -> list[Opened]:

@@ -24,7 +24,7 @@ def audit_blocks(plan: Plan, audit: Audit) -> Iterator[Block]:
     yield words.audit_conclusion(audit)
     if audit.briefs:
         yield Table(_SPEND, [astuple(row) for row in words.spend_rows(plan, audit)])
-    if roles := words.role_rows(audit):
+    if roles := words.role_rows(plan, audit):
         yield Table(("Reviewer", ">Lines read"), roles)
     yield from (f"gate {gate.state}: {gate.message}" for gate in audit.gates)
     yield from (f"warning: {warning}" for warning in words.warnings(audit))

@@ -113,3 +113,11 @@ def test_a_long_list_is_cut_to_fit_and_says_so(repo, tmp_path):
     comment = Review(repo, tmp_path / "out", {}, files, config).comment(claude())
     assert len(comment.encode()) <= 56_000
     assert "did not fit; audit.json has them all" in comment
+
+
+def test_a_figure_that_a_lost_record_could_raise_is_a_lower_bound(review):
+    assert "| shared | at least 20 of 35 |" in review.comment(claude(review.read("tax.py"))[:-1])
+
+
+def test_briefs_with_the_same_problem_share_a_warning(branched):
+    assert branched.comment().count("no record was given") == 1
