@@ -14,7 +14,6 @@ from reviewbot.model.calibration import (
 )
 from reviewbot.model.figures import percentile
 from reviewbot.model.history import Run
-from reviewbot.model.text import plural
 
 _FEWEST_RUNS = 20
 _FEWEST_GUARD_RUNS = 8
@@ -56,8 +55,8 @@ def _fit_attention(history: Sequence[Run], outcome: Outcome) -> AttentionFit | s
     for name, estimate, column in zip(("alpha", "beta"), estimates, (files, sizes), strict=True):
         if estimate.low * max(column) <= 1e-9 * max(spent):
             return (
-                f"the interval of {name} ({estimate.low:.3g} to {estimate.high:.3g}) is not above "
-                f"zero. It takes more than these {len(runs):,} runs, or a steadier `--outcome`."
+                f"the interval of {name} ({estimate.low:.3g} to {estimate.high:.3g}) is not clear "
+                f"of zero. It takes more than these {len(runs):,} runs, or a steadier `--outcome`."
             )
     pulls = [a / alpha - b / beta for a, b in zip(alpha_pulls, beta_pulls, strict=True)]
     ratio, doubt = alpha / beta, math.exp(margin(pulls, _COLUMNS))
@@ -76,8 +75,8 @@ def _too_few(history: Sequence[Run], usable: int, outcome: Outcome) -> str:
             "the history has stop points alone. Where a reader stopped says how much it took in, "
             f"not what that cost it. It takes {_FEWEST_RUNS} runs {needed}."
         )
-    found = f"{plural(usable, 'run')} of {len(history):,}"
-    return f"too few runs: {found} will do. It takes {_FEWEST_RUNS - usable} more {needed}."
+    found = f"{usable:,} usable, of {len(history):,}"
+    return f"too few runs ({found}). It takes {_FEWEST_RUNS - usable} more {needed}."
 
 
 def _entangled(files: Vector, sizes: Vector, controls: list[Vector]) -> str | None:

@@ -24,7 +24,7 @@ _GITHUB_API = "https://api.github.com"
 @repo_option
 @click.option("--author", metavar="LOGIN", help="Whose comments. [default: the token's account]")
 @click.option(
-    "--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="Skip older comments."
+    "--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="Skip what is older."
 )
 @click.option("--history", "saved", type=PATH, metavar="FILE", help="Show this, and fetch nothing.")
 @click.option("--out", type=PATH, metavar="FILE", help="Write the runs as JSON Lines.")
@@ -43,10 +43,10 @@ def command(
     The token comes from GITHUB_TOKEN or GH_TOKEN, and the server from GITHUB_API_URL. The
     repository defaults to GITHUB_REPOSITORY, then to the remote of --repo.
     """
+    start = f"{since:%Y-%m-%d}T00:00:00Z" if since else None
     if saved:
-        runs = read_history(saved)
+        runs = tuple(run for run in read_history(saved) if run.at >= (start or ""))
     else:
-        start = f"{since:%Y-%m-%d}T00:00:00Z" if since else None
         runs = collect_history(_client(repository, repo, author), author=author, since=start)
     if out:
         write_output(out, history_lines(runs))

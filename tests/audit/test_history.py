@@ -123,3 +123,10 @@ def test_one_run_gives_a_wide_range_and_none_gives_none():
 def test_naming_a_model_does_not_multiply_the_range():
     flat = replace(RUN, planned_usd=0.01)
     assert cost_range([flat]) == cost_range([flat], None, 0.02) == cost_range([RUN])
+
+
+def test_since_applies_to_a_saved_history():
+    later = replace(RUN, at="2026-01-12T00:00:00Z")
+    options = ("--history", "-", "--since", "2026-01-12", "--format", "json")
+    result = run_cli("history", *options, stdin=history_lines([RUN, later]))
+    assert result.stdout == history_lines([later])
