@@ -162,3 +162,8 @@ PIECES = [
 def test_any_text_gives_lines_inside_it(text):
     for path in ("CLAUDE.md", "a.mdx", "a.rst"):
         assert all(1 <= line <= text.count("\n") + 1 for line, _ in links(text, path))
+
+
+def test_each_heading_of_an_html_block_has_its_own_line():
+    anchors = parse_document("a.md", "Text\n\n<h2>One</h2>\n<p>\n<h2>Two</h2>\n").anchors
+    assert [(anchor.name, anchor.lines) for anchor in anchors] == [("one", (3, 4)), ("two", (5, 5))]

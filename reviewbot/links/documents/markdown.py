@@ -13,6 +13,7 @@ from reviewbot.links.documents.dialects import plain_markdown
 from reviewbot.links.documents.record import Document, Heading, Link, anchors_of
 from reviewbot.links.documents.slugs import Slugger
 from reviewbot.links.documents.tags import attributes
+from reviewbot.syntax.imports.record import LineCounter
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 _AGENT_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
@@ -110,9 +111,10 @@ class _Reader:
                 self.links.append(Link(line, value))
             else:
                 self.marks.append((line, value))
+        lines = LineCounter(html)
         for found in () if html.lstrip().startswith("<!--") else _HTML_HEADING.finditer(html):
             title = unescape(re.sub(r"<[^<>]*>", "", found[2])).strip()
-            line = self._line(start) + html.count("\n", 0, found.start())
+            line = self._line(start) + lines.at(found.start()) - 1
             self._heading(line, int(found[1]), title)
 
     def _prose(self, start: int, end: int) -> None:
