@@ -51,6 +51,35 @@ def lock(parse, data):
     assert not parse(name, new, new)
 
 
+class Files:
+    """As much of a Tree as the import resolvers use. A name that ends in `@` is a symlink's."""
+
+    def __init__(self, data):
+        parts = (part.partition(b"\n") for part in data.split(b"\f"))
+        self.modes, self.blobs = {}, {}
+        for name, _, body in parts:
+            path = name.decode(errors="surrogateescape").removesuffix("@")
+            if not {"", ".", ".."} & set(path.split("/")):
+                self.modes[path] = "120000" if name.endswith(b"@") else "100644"
+                self.blobs[path] = body
+
+    def paths(self):
+        return self.modes
+
+    def read(self, paths):
+        return {path: self.blobs[path] for path in paths if path in self.blobs}
+
+
+def repository(parse, data):
+    """The input is a repository: files between form feeds, each with its name on the first line."""
+    files = Files(data)
+    texts = {path: blob.decode(errors="replace") for path, blob in files.blobs.items()}
+    for path, imports in parse(texts, files).items():
+        for each in imports:
+            assert 1 <= each.line <= each.last_line <= texts[path].count("\n") + 1
+            assert each.files and all(files.modes[file] == "100644" for file in each.files)
+
+
 # To add a parser: its module, its function, and how to call that on bytes.
 TARGETS = {
     "config": ("settings.load", "load_settings", content_and_source),
@@ -58,6 +87,7 @@ TARGETS = {
     "outline": ("syntax.outline", "definitions", outline),
     "lock": ("syntax.locks", "summarize_lock", lock),
     "document": ("links.documents", "parse_document", named_text),
+    "imports": ("syntax.imports", "resolve_imports", repository),
     "record": ("audit.formats.detect", "read_record", content),
     "shell": ("audit.commands", "views", text),
     "summary": ("audit.summary", "read_summary", text),
