@@ -19,6 +19,8 @@ _MOST_BYTES = 1_500_000
 _MOST_BLOCKS_A_FILE = 60
 _OVERHEAD_TOKENS = 14
 _OWN_FILE_CHANCE, _OWN_FILE_BLOCKS = 0.05, 2
+# The weights expect history. Where there is none, its silence must not count against every file.
+_WITHOUT_HISTORY = 2.2
 _BESIDE_SOURCE = 0.3  # how much a changed test or config file counts where source changed too
 
 
@@ -49,6 +51,7 @@ class Ranking:
     def __init__(self, code: Codebase, history: Sequence[Sequence[str]], most_files: int) -> None:
         self._most_files = most_files
         self._code = code
+        self._scale = 1 if any(history) else _WITHOUT_HISTORY
         self._likeliest = lru_cache(64)(Neighbours(code, history).likeliest)
         self._blocks = lru_cache(64)(lambda path: Blocks(code.index.contents[path]))
         self._match = lru_cache(128)(self._match_blocks)
@@ -89,7 +92,7 @@ class Ranking:
         return self._blocks(path).match(subject, self._code.index, path in self._code.tests)
 
     def _rank(self, subjects: tuple[Subject, ...]) -> list[Candidate]:
-        shares = _shares(subjects)
+        shares = {one: share * self._scale for one, share in _shares(subjects).items()}
         found = [one for lead in self.leads(subjects) for one in _of(lead, shares[lead.subject])]
         found += [one for subject in subjects for one in self._uses_in_own_file(subject)]
         return sorted(found, key=lambda one: -one.worth)
