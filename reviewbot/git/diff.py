@@ -37,6 +37,8 @@ def diff_trees(store: Store, base: str, head: str) -> tuple[tuple[FileDiff, ...]
     """Return the changed files, and notes on how they were found."""
     sizes = fetch_changed_blobs(store, base, head)
     counted = (size for size in sizes.values() if size <= limits.MAX_COUNTED_FILE_BYTES)
+    if sum(counted) > limits.MAX_CHANGED_TEXT_BYTES:
+        raise _over_limit(limits.MAX_CHANGED_TEXT_BYTES, "bytes in changed files")
     try:
         args = (*_DIFF, *_RENAMES, "--raw", "--patch", base, head)
         done = store.run(*args, config=_SKIP_LARGE, limit=limits.MAX_PATCH_BYTES)
@@ -44,16 +46,15 @@ def diff_trees(store: Store, base: str, head: str) -> tuple[tuple[FileDiff, ...]
         raise _over_limit(limits.MAX_PATCH_BYTES, "bytes of diff") from None
     if done.stdout.count(b"\n") > limits.MAX_PATCH_LINES:
         raise _over_limit(limits.MAX_PATCH_LINES, "lines of diff")
-    if sum(counted) > limits.MAX_CHANGED_TEXT_BYTES:
-        raise _over_limit(limits.MAX_CHANGED_TEXT_BYTES, "bytes in changed files")
-    raw, _, patch = done.stdout.partition(b"\0\0")
+    raw = done.stdout[: max(0, done.stdout.find(b"\0\0"))]
+    sections = _sections(done.stdout, len(raw) + 2)
     notes = []
     if b"rename detection was skipped" in done.stderr:
         notes.append(
             f"Git's rename limit of {_RENAME_LIMIT:,} files was hit: a file that was moved and "
             "edited counts as deleted and added."
         )
-    return tuple(_read_files(store, list(_entries(raw)), patch, sizes)), notes
+    return tuple(_read_files(store, list(_entries(raw)), sections, sizes)), notes
 
 
 def fetch_changed_blobs(store: Store, base: str, head: str) -> dict[str, int]:
@@ -84,9 +85,8 @@ def _blob(mode: str, name: str) -> str | None:
     return None if mode in ("000000", SUBMODULE) else name
 
 
-def _sections(patch: bytes) -> Iterator[bytes]:
+def _sections(patch: bytes, start: int = 0) -> Iterator[bytes]:
     """Yield each file's hunks. No line of a hunk can start like a header."""
-    start = 0
     while start < len(patch):
         end = patch.find(b"\ndiff --git ", start) + 1 or len(patch)
         first_hunk = patch.find(b"\n@@ -", start, end)
@@ -99,13 +99,11 @@ def _hunks(section: bytes) -> tuple[Hunk, ...]:
 
 
 def _read_files(
-    store: Store, entries: Sequence[_Entry], patch: bytes, sizes: dict[str, int]
+    store: Store, entries: Sequence[_Entry], sections: Iterator[bytes], sizes: dict[str, int]
 ) -> list[FileDiff]:
     blobs = store.blobs(list(sizes), limits.MAX_COUNTED_FILE_BYTES)
-    texts = {name: text_of(data) for name, data in blobs.items()}
     utf16 = {name for name, data in blobs.items() if is_utf16(data)}
-    del blobs
-    sections = _sections(patch)
+    texts = {name: text_of(blobs.pop(name)) for name in list(blobs)}
     files, skipped = [], {}
     for number, entry in enumerate(entries):
         # Git shows a file that became a symlink as a deletion and then an addition.

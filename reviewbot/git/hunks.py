@@ -86,6 +86,8 @@ def with_hunks(file: FileDiff, hunks: tuple[Hunk, ...]) -> FileDiff:
 
 
 def _has_only_crlf(hunks: Sequence[Hunk]) -> bool:
+    if not (hunks and hunks[0].lines and hunks[0].lines[0].endswith("\r")):
+        return False
     lines = [line for hunk in hunks for line in hunk.lines]
     if lines and lines[-1][0] == " ":  # the file's last line may have no ending at all
         lines.pop()

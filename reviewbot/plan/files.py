@@ -1,29 +1,31 @@
 """Judging and counting the changed files."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reviewbot.budget.guard import should_delegate
 from reviewbot.classify.verdict import Verdict
 from reviewbot.model.change import FileDiff
 from reviewbot.model.plan import FileChange, Omission
-from reviewbot.tokens import TokenCounter
+from reviewbot.reading.lists import Excerpts
+from reviewbot.reading.scope import Scope
 
 
 def count_files(
-    files: Sequence[FileDiff], verdicts: Mapping[str, Verdict], counter: TokenCounter
+    files: Sequence[FileDiff], verdicts: Mapping[str, Verdict], excerpts: Excerpts
 ) -> tuple[FileChange, ...]:
     """Files outside the total are not tokenized: a lock file can outweigh all the rest."""
-    counted = [file for file in files if verdicts[file.path].counted]
-    texts = (text for file in counted for text in (file.text or "", _diff_text(file)))
-    counts = iter(counter.count_many(texts))
-    tokens = {file.path: (next(counts), next(counts)) for file in counted}
-    return tuple(_record(f, verdicts[f.path], *tokens.get(f.path, (0, 0))) for f in files)
+    texts = (file.text or "" if verdicts[file.path].counted else "" for file in files)
+    return tuple(
+        _record(file, verdicts[file.path], tokens, excerpts.diff_tokens(file.path))
+        for file, tokens in zip(files, excerpts.counter.count_many(texts), strict=True)
+    )
 
 
 def unassigned(
-    files: Sequence[FileDiff], verdicts: Mapping[str, Verdict], assigned: Container[str]
+    files: Sequence[FileDiff], verdicts: Mapping[str, Verdict], scopes: Iterable[Scope]
 ) -> Iterator[Omission]:
     """Disclose the files that go to no reviewer, secrets first."""
+    assigned = {file.path for scope in scopes for file in scope.files}
     for file in sorted(files, key=lambda file: verdicts[file.path].kind != "secret"):
         verdict = verdicts[file.path]
         lines = file.lines
@@ -33,21 +35,6 @@ def unassigned(
             yield Omission(file.path, "excluded", verdict.reason, None, lines, file.changed)
         elif lines and file.path not in assigned:
             yield Omission(file.path, "excluded", "no reviewer reads it", None, lines, file.changed)
-
-
-def _diff_text(file: FileDiff) -> str:
-    """Return the hunks as git prints them."""
-    parts = []
-    for hunk in file.hunks:
-        signs = hunk.signs
-        old = _side(hunk.old_start, len(signs) - signs.count("+"))
-        new = _side(hunk.new_start, len(signs) - signs.count("-"))
-        parts += [f"@@ -{old} +{new} @@ {hunk.section}".rstrip(), *hunk.lines]
-    return "\n".join([*parts, ""])
-
-
-def _side(start: int, length: int) -> str:
-    return str(start) if length == 1 else f"{start - (length == 0)},{length}"
 
 
 def _record(file: FileDiff, verdict: Verdict, tokens: int, diff_tokens: int) -> FileChange:

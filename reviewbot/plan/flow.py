@@ -47,13 +47,14 @@ class Job:
 def plan_change(job: Job) -> Plan:
     change, settings, counter = job.change, job.settings, job.counter
     verdicts = judge_files(change, settings)
-    files = count_files(change.files, verdicts, counter)
+    excerpts = Excerpts([f for f in change.files if verdicts[f.path].counted], counter)
+    files = count_files(change.files, verdicts, excerpts)
     diff_tokens = sum(file.diff_tokens for file in files)
     total = diff_tokens if settings.basis == "diff" else sum(file.tokens for file in files)
     mode = formula.mode(total, diff_tokens, settings)
 
     scopes = assign(change.files, verdicts, settings)
-    team = Team(settings, mode, verdicts, counter, Excerpts(scopes.values(), counter), [])
+    team = Team(settings, mode, verdicts, counter, excerpts, [])
     large = frozenset(file.path for file in files if file.delegate)
     for name, scope in scopes.items():
         team.enlist(name, scope, total, large)
@@ -81,7 +82,7 @@ def plan_change(job: Job) -> Plan:
         briefs=(),
         links=links,
         unopened=(
-            *unassigned(change.files, verdicts, team.excerpts.pieces),
+            *unassigned(change.files, verdicts, scopes.values()),
             *(omission for member in team.members for omission in member.reading.omissions),
         ),
         notes=(*notes.file_notes(verdicts), *link_notes, *skipped),

@@ -19,12 +19,7 @@ def overflow(
         return None
     more = {m.name: m.reading.shards_needed - len(m.reading.shards) for m in short}
     extra_cost = sum(_cost_of_rest(member, more[member.name], briefs) for member in short)
-    # Rendered hunks are longer than the diff, so an area holds fewer diff tokens than a shard.
-    diff_tokens = {file.path: file.diff_tokens for file in files}
-    room = min(
-        m.room.limit * sum(diff_tokens[file.path] for file in m.scope.files) // m.reading.needs
-        for m in short
-    )
+    room = min(member.room.limit for member in short)
     read = {file.path for member in members for file in member.scope.files}
     areas = _areas("", [file for file in files if file.path in read], room)
     return Overflow(

@@ -52,20 +52,21 @@ def tokens_in(shard: Iterable[Rendered]) -> int:
 class Excerpts:
     """Renders and counts each excerpt of a change once, for all reviewers."""
 
-    def __init__(self, scopes: Iterable[Scope], counter: TokenCounter) -> None:
-        scopes = list(scopes)
-        read = {file.path: file for scope in scopes for file in scope.files}
-        files = read | {file.path: file for scope in scopes for file in scope.outlined}
+    def __init__(self, counted: Sequence[FileDiff], counter: TokenCounter) -> None:
+        files = {file.path: file for file in counted}
         self.counter = counter
-        self.pieces = cut_into_pieces(list(read.values()), counter)
+        self.pieces = cut_into_pieces(counted, counter)
         self.hunks = cache(partial(_render_cut, counter))
         self.outline = cache(lambda path: depths.outline(files[path], counter))
         self.deepened = cache(lambda path, depth: depths.deepened(files[path], depth, counter))
 
+    def diff_tokens(self, path: str) -> int:
+        return sum(piece.tokens for piece in self.pieces.get(path, ()))
+
 
 def reading_list(reviewer: str, scope: Scope, room: Room, excerpts: Excerpts) -> ReadingList:
     pieces = [piece for file in scope.files for piece in excerpts.pieces[file.path]]
-    packing = pack(pieces, room.limit)
+    packing = pack(pieces, room.limit, room.max_shards)
     placed, beyond = packing.shards[: room.max_shards], packing.shards[room.max_shards :]
     shards = [[excerpts.hunks(cut) for cut in shard] for shard in placed if shard] or [[]]
     omissions = [

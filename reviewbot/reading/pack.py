@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 
 from reviewbot.reading.pieces import Piece
 
+_EXACT_BEYOND = 32
+
 
 @dataclass(frozen=True, slots=True)
 class Cut:
@@ -22,11 +24,17 @@ class Cut:
 @dataclass
 class Packing:
     limit: int
+    exact_shards: int
     shards: list[list[Cut]] = field(default_factory=lambda: [[]])
     oversized: list[Cut] = field(default_factory=list)  # atoms that no shard can hold
     used: int = 0
 
     def add(self, piece: Piece) -> None:
+        # Far past the shards that are handed out, only a number that is sure to be enough is
+        # wanted, and keeping pieces whole gives one without counting them line by line.
+        far = len(self.shards) > self.exact_shards
+        if far and piece.tokens <= self.limit < self.used + piece.tokens:
+            self._next_shard()
         if self.used + piece.tokens <= self.limit:
             self.shards[-1].append(Cut(piece))
             self.used += piece.tokens
@@ -59,9 +67,9 @@ class Packing:
         self.used = 0
 
 
-def pack(pieces: Sequence[Piece], limit: int) -> Packing:
+def pack(pieces: Sequence[Piece], limit: int, max_shards: int) -> Packing:
     """Pack everything, into as many shards as it takes. `pieces` are in order of risk."""
-    packing = Packing(limit)
+    packing = Packing(limit, max_shards + _EXACT_BEYOND)
     ordinary = (piece for piece in pieces if not piece.is_long_line)
     long_lines = sorted((piece for piece in pieces if piece.is_long_line), key=lambda p: p.tokens)
     for piece in (*ordinary, *long_lines):

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewbot import plan_review
-from tests.support.plans import codes, reviewer
+from tests.support.plans import codes, excerpts_of, planned, reviewer
 from tests.support.repo import assignments
 from tests.support.tokens import tokens
 
@@ -83,10 +83,11 @@ def test_the_constants_can_be_set(repo):
     assert plan["split_advised"]
 
 
-def test_diff_basis_sums_the_hunks_as_git_prints_them(repo):
-    plan = plan_of_size(repo, 30000, "basis: diff")
-    patch = repo.git("diff", "main", "topic")
-    assert plan["total_tokens"] == plan["diff_tokens"] == tokens(patch[patch.index("@@") :])
+def test_diff_basis_sums_the_hunks_as_a_reviewer_sees_them(repo, tmp_path):
+    plan_of_size(repo, 30000, "basis: diff\nisolation: branch\ndepth: hunks")
+    plan, briefs = planned(repo, tmp_path / "out")
+    shown = tokens(excerpts_of(briefs["security-reviewer"]))
+    assert plan["total_tokens"] == plan["diff_tokens"] == shown
 
 
 def test_a_reviewer_with_nothing_to_read_costs_nothing(repo):

@@ -135,3 +135,11 @@ def test_a_heading_names_what_the_lines_cannot_show(repo, tmp_path):
     repo.change({"a.sh": "ls\n"}, {"a.sh": ("100755", "ls")})
     heading = "### `a.sh` (modified; mode 100644 to 100755; final line feed removed)\n"
     assert heading in planned(repo, tmp_path / "out")[1]["shared"]
+
+
+def test_advice_of_very_many_shards_is_still_enough(repo):
+    files = {f"part{n}.py": assignments(12) for n in range(70)}
+    advised = repo.change({}, files, only_quality(200)).plan()["overflow"]["max_shards"]
+    (repo.path / "c.yml").write_text(only_quality(200, f"max_shards: {advised}"))
+    assert advised > 40
+    assert repo.plan("--config", repo.path / "c.yml")["coverage"] == 1
