@@ -16,7 +16,7 @@ from reviewbot.settings.globs import matcher
 _NESTED = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
 _COPILOT = ".github/copilot-instructions.md"
 _SCOPED = re.compile(r"\.github/instructions/.+\.instructions\.md")
-_APPLIES_TO = re.compile(r"\A---\r?\n(?:(?!---).*\n){0,30}?applyTo:(.*)")
+_APPLIES_TO = re.compile(r"\A---[ \t]*\n(?:(?!---).*\n){0,30}?applyTo:(.*)")
 _CONTRIBUTING = re.compile(r"(\.github/|docs/)?contributing(\.(md|rst|txt|adoc))?", re.IGNORECASE)
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.mdx?)\b")
 _ABOUT_RULES = re.compile(
@@ -114,7 +114,7 @@ def _with_referred(
 def _applies(path: str, content: bytes, changed: Sequence[str]) -> bool:
     if not _SCOPED.fullmatch(path):
         return True
-    line = _APPLIES_TO.match(decode_saved(content))
+    line = _APPLIES_TO.match("\n".join(decode_saved(content).splitlines()))
     patterns = re.findall(r"(?:[^\s,'\"{}\[\]]|\{[^{}]*\})+", line[1][:1000]) if line else []
     try:
         return any(map(matcher(tuple(p for one in patterns for p in _unbraced(one))), changed))

@@ -54,7 +54,7 @@ def test_a_link_to_a_secret_is_not_followed(repo):
 def test_scoped_instructions_apply_by_their_pattern(repo):
     python = ".github/instructions/a.instructions.md"
     rules = {
-        python: '---\napplyTo: "**/*.{py,pyi},*.c"\n---\nType it.\n',
+        python: '--- \r\napplyTo: "**/*.{py,pyi},*.c"\r\n---\nType it.\n',
         ".github/instructions/b.instructions.md": '---\napplyTo: "**/*.go"\n---\nWrap errors.\n',
     }
     found = reasons(repo.change(SHOP | rules, EDIT), "docs")
