@@ -24,12 +24,11 @@ def conclusion(plan: Plan) -> str:
 
 def _fit(plan: Plan) -> str:
     short = plural(sum(not reviewer.fits for reviewer in plan.reviewers), "reviewer")
-    if plan.overflow and plan.coverage == 1:
-        return f"over budget for {short}, though every line goes to someone"
+    reached = f"{percent(plan.coverage)} of the changed lines reach a reviewer"
     if plan.overflow:
-        return f"over budget: reviewers get {percent(plan.coverage)} of the changed lines"
+        return f"over budget for {short}; {reached}"
     if plan.coverage < 1:
-        return f"within budget, but reviewers get {percent(plan.coverage)} of the changed lines"
+        return f"within budget; {reached}"
     return "and the whole change fits"
 
 
