@@ -1,26 +1,20 @@
 """One commit's files, behind the `Tree` protocol."""
 
-import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from reviewbot.classify.names import DOC_SUFFIXES, suffix
 from reviewbot.git.process import GitError
 from reviewbot.git.store import Store
 from reviewbot.model.limits import MAX_COUNTED_FILE_BYTES, MB
 from reviewbot.model.text import decode_path, encode_path
-from reviewbot.model.tree import SUBMODULE, SYMLINK
-from reviewbot.model.words import word_finder
+from reviewbot.model.tree import SUBMODULE
 
 MAX_SCAN_BYTES = 32 * MB
 MAX_SCAN_FILE_BYTES = MB // 2
 MAX_SCAN_FETCHES = 5_000
 
 _ATTRIBUTES = ("linguist-generated", "linguist-vendored")
-_MEDIA = re.compile(
-    r"\.(png|jpe?g|gif|webp|avif|ico|svg|pdf|woff2?|[ot]tf|mp[34]|mov|webm|zip|t?gz|jar|wasm|bin)$"
-)
 
 
 class GitTree:
@@ -99,12 +93,6 @@ class GitTree:
         except GitError:
             return set(missing)
         return set(missing[MAX_SCAN_FETCHES:])
-
-    def search(self, words: Sequence[str]) -> list[str]:
-        holds_a_word = word_finder(words)
-        files = (p for p, mode in self.paths().items() if mode != SYMLINK and not _MEDIA.search(p))
-        contents = self.scan(sorted(files, key=lambda path: suffix(path) not in DOC_SUFFIXES))
-        return sorted(p for p, data in contents.items() if holds_a_word(data))
 
     def history(self, commits: int) -> list[list[str]]:
         args = ("log", "--no-merges", "--no-renames", "--name-only", "-z", "--format=%x01")

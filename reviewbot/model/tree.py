@@ -1,6 +1,6 @@
 """The narrow view of a repository that the flows are handed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Protocol
 
 SYMLINK = "120000"
@@ -8,7 +8,7 @@ SUBMODULE = "160000"
 
 
 class Tree(Protocol):
-    """The files of one commit. A call costs a process or a fetch, so ask for many at once."""
+    """The files of one commit. A call may cost a fetch, so ask for many at once."""
 
     def paths(self) -> Mapping[str, str]:
         """Return the git mode of every path."""
@@ -27,9 +27,6 @@ class Tree(Protocol):
 
         A file that is left out was not looked at. One too large to search comes back empty.
         """
-
-    def search(self, words: Sequence[str]) -> list[str]:
-        """Return the text files that hold any of these whole words, as far as `scan` reaches."""
 
     def history(self, commits: int) -> list[list[str]]:
         """Return the paths that each recent commit changed, newest first, as far as known."""

@@ -34,22 +34,6 @@ def test_a_cap_on_bytes_is_disclosed_in_the_plan(repo, tmp_path, monkeypatch):
     assert "background_capped" in [note["code"] for note in plan["notes"]]
 
 
-def test_search_finds_whole_words_in_text_files(repo):
-    files = {
-        "a.md": "See [it](old-page.md).",
-        "b.md": "bold-page.md and old-page.mdx",
-        "c.bin.dat": b"\0 old-page.md",
-        "d.py": "import größe",
-    }
-    with repo.change(files, {"e.txt": "old-page.md"}).inputs() as inputs:
-        assert inputs.change.trees.head.search(["old-page.md", "größe"]) == [
-            "a.md",
-            "d.py",
-            "e.txt",
-        ]
-        assert inputs.change.trees.head.search([]) == []
-
-
 def test_a_scan_goes_on_with_what_is_at_hand_when_the_remote_is_gone(repo, bare_clone):
     bare_clone.git("branch", "main", "origin/main")
     for branch in ("main", "topic"):

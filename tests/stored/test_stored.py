@@ -12,7 +12,7 @@ from reviewbot.wiring.history import history_lines, read_history
 from tests.support.repo import json_of
 
 pytestmark = pytest.mark.parametrize(
-    "folder", Path(__file__).parent.glob("[0-9]*"), ids=lambda p: p.name
+    "folder", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda p: p.name
 )
 
 
