@@ -11,7 +11,8 @@ from reviewbot.audit.record import BRIEF_TITLE, Delivery, Record, Turn
 from reviewbot.audit.replay import find_stall, load_of
 from reviewbot.audit.spend import with_spend
 from reviewbot.audit.totals import coverage_of
-from reviewbot.model.audit import BriefAudit, Load, Opened, Source, State, StopReason
+from reviewbot.model.audit import BriefAudit, Load, Opened, Source, State
+from reviewbot.model.history import StopReason
 from reviewbot.model.plan import Brief, Plan
 from reviewbot.model.ranges import Ranges
 from reviewbot.settings import Settings

@@ -8,7 +8,7 @@ from reviewbot.audit.assign import Evidence
 from reviewbot.audit.credit import Credit
 from reviewbot.audit.paths import Locator
 from reviewbot.audit.record import END, Delivery, Report
-from reviewbot.model.audit import StopReason
+from reviewbot.model.history import StopReason
 from reviewbot.model.plan import Plan
 from reviewbot.model.ranges import Ranges, Span, merge
 

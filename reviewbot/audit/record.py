@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from reviewbot.model.audit import StopReason, Usage
+from reviewbot.model.audit import Usage
+from reviewbot.model.history import StopReason
 from reviewbot.model.ranges import Ranges
 
 END = 1_000_000_000  # past any file's last line

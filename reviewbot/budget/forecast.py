@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from reviewbot.budget.adaptive import AdaptiveBudget, Store
-from reviewbot.budget.adaptive_records import TaskTypeProfile, with_run
 from reviewbot.model.figures import percentile
 from reviewbot.model.history import Run
 from reviewbot.model.plan import Brief, Cost, Mode
@@ -25,7 +23,7 @@ def max_turns(
 ) -> tuple[int, Literal["size", "history"]]:
     """Take the most that any of the reviewers' profiles asks for, if any has enough runs."""
     by_size = _turns_by_size(tokens, files)
-    learned = max((_profiled(name, mode, by_size, history) for name in reviewers), default=0)
+    learned = history and max(_profiled(name, mode, by_size, history) for name in reviewers)
     if not learned:
         return by_size, "size"
     fewest = _FEWEST_TURNS + math.ceil(tokens / _TOKENS_PER_READ)
@@ -39,6 +37,9 @@ def _turns_by_size(tokens: int, files: int) -> int:
 
 def _profiled(reviewer: str, mode: Mode, by_size: int, history: Sequence[Run]) -> int:
     """Scale each past run to this brief's size, or small changes would starve a large one."""
+    from reviewbot.budget.adaptive import AdaptiveBudget, Store
+    from reviewbot.budget.adaptive_records import TaskTypeProfile, with_run
+
     profile = TaskTypeProfile(f"{reviewer}/{mode}")
     runs = [run for run in history if run.turns and run.mode == mode and reviewer in run.reviewers]
     for run in runs[-_RECENT:]:

@@ -7,8 +7,8 @@ from reviewbot.meter.gauge import Gauge
 from reviewbot.meter.ledger import Ledger, now
 from reviewbot.meter.pages import Page, split_brief
 from reviewbot.meter.shelf import Shelf
-from reviewbot.model.audit import StopReason
 from reviewbot.model.errors import UserError
+from reviewbot.model.history import StopReason
 from reviewbot.model.ledger import Finished, Served
 from reviewbot.model.plan import Brief, Plan
 from reviewbot.model.text import code_span, plural

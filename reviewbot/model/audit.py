@@ -6,14 +6,14 @@ They hold paths from the plan, numbers and our own words, and never text from a 
 from dataclasses import astuple, dataclass
 from typing import Literal
 
+from reviewbot.model.history import StopReason
+from reviewbot.model.limits import LARGEST_FIGURE
 from reviewbot.model.plan import Gate, Note, Omission
 from reviewbot.model.ranges import Ranges
 
 AUDIT_SCHEMA = 1
-LARGEST_FIGURE = 10**18
 
 State = Literal["read", "partly_read", "inferred", "self_reported", "not_read", "unknown"]
-StopReason = Literal["budget", "sufficiency"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,14 @@
 """Past reviews, as `reviewbot history` collects them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from reviewbot.model.audit import LARGEST_FIGURE, StopReason
+from reviewbot.model.limits import LARGEST_FIGURE
 from reviewbot.model.plan import Mode
 
 HISTORY_SCHEMA = 1
+
+StopReason = Literal["budget", "sufficiency"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reviewbot.model.audit import StopReason
+from reviewbot.model.history import StopReason
 from reviewbot.model.ranges import Ranges
 
 LEDGER_SCHEMA = 1

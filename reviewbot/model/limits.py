@@ -17,3 +17,4 @@ MAX_TEMPLATE_MEMORY = 100 * MB
 MAX_TEMPLATE_SECONDS = 3
 MAX_RECORD_BYTES = 250 * MB
 MAX_BRIEFS = 256  # GitHub's most jobs in a matrix
+LARGEST_FIGURE = 10**18  # in a record; more is damage

@@ -14,7 +14,7 @@ _GAP = "   "
 
 def say(text: str = "", style: str = "") -> None:
     if sys.stdout.isatty():
-        console().print(log_text(text), style=style, soft_wrap=True)
+        _console().print(log_text(text), style=style, soft_wrap=True)
     else:
         _write(log_text(text))
 
@@ -50,10 +50,10 @@ def _fitted_table(names: list[str], right: list[bool], cells: list[list[str]]) -
     for row in cells:
         # Folding could bring a `::` from anywhere in a cell to the start of a line.
         grid.add_row(*(cell.replace("::", ":\u200b:") for cell in row))
-    console().print(grid)
+    _console().print(grid)
 
 
-def console() -> "Console":
+def _console() -> "Console":
     from rich.console import Console
 
     return Console(highlight=False, markup=False, emoji=False)

@@ -74,9 +74,11 @@ def _replaced(module: Any, name: str, value: Any) -> Iterator[None]:
 
 
 def _ranks(vocabulary: bytes) -> dict[bytes, int]:
-    """Parse in bulk, which takes a third of the time of tiktoken's loop."""
+    """Parse in bulk, which takes a third of the time of tiktoken's loop. Ranks ascend."""
     words = vocabulary.split()
-    return dict(zip(map(a2b_base64, words[::2]), map(int, words[1::2]), strict=True))
+    count = len(words) // 2
+    ranks = range(count) if int(words[-1]) == count - 1 else map(int, words[1::2])
+    return dict(zip(map(a2b_base64, words[::2]), ranks, strict=True))
 
 
 def _read_vocabulary(folder: str | None, url: str, expected_hash: str | None = None) -> bytes:

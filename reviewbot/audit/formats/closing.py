@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from reviewbot.audit.record import Report
-from reviewbot.model.audit import StopReason
+from reviewbot.model.history import StopReason
 
 _LONGEST = 200_000
 _MOST_CANDIDATES = 300
