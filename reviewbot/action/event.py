@@ -4,7 +4,6 @@ import json
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from reviewbot.forge.pulls import Pull, find_pulls, get_pull, parse_pull
 from reviewbot.git.repository import is_object_id
 from reviewbot.model.change import PullRequest
 from reviewbot.model.errors import UserError
+from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import MAX_RECORD_BYTES
 from reviewbot.model.text import decode_saved
 from reviewbot.wiring.files import read_input
@@ -22,7 +22,7 @@ class NoChange(Exception):
     """The event is about no one change. That fails nothing; the message says what to use."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Workflow:
     repository: str
     repository_url: str
@@ -36,7 +36,7 @@ class Workflow:
         return f"{self.repository_url}/actions/runs/{self.run_id}" if self.run_id else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Subject:
     head: str
     base: str

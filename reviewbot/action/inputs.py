@@ -2,17 +2,18 @@
 
 import os
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from urllib.parse import quote
 
 from reviewbot.model.errors import UserError
+from reviewbot.model.frozen import frozen
 
 _MAX_KEY_CHARS = 64
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
 
 
-@dataclass(frozen=True)
+@frozen
 class Inputs:
     command: str
     github_token: str | None = field(repr=False)

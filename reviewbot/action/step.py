@@ -1,13 +1,12 @@
 """One run of the Action."""
 
-from dataclasses import dataclass
-
 from reviewbot.action.event import Subject, Workflow
 from reviewbot.action.inputs import Inputs
 from reviewbot.forge.client import Client
+from reviewbot.model.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     inputs: Inputs
     workflow: Workflow

@@ -1,15 +1,16 @@
 """Which record belongs to which brief."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from reviewbot.audit.paths import Locator, briefs_named
 from reviewbot.audit.record import Record
 from reviewbot.model.audit import Audit
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Plan
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Given:
     """A file that the user named."""
 
@@ -18,7 +19,7 @@ class Given:
     brief: str = ""  # where the user said
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Evidence:
     record: Record  # with the plan's paths
     where: Locator

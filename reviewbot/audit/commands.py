@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from reviewbot.audit.record import END
 from reviewbot.audit.script import Pipeline, steps, within
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Span, Spans, intersect, merge
 
 _EVERYTHING = ((1, END),)
@@ -14,7 +15,7 @@ _AWK_RANGE = re.compile(r"NR *>= *(\d{1,9}) *&& *NR *<= *(\d{1,9})(?: *\{ *print
 _COUNT_OPTION = re.compile(r"(?:-n ?|--lines[= ]|-(?=\d))(\+?)(\d{1,9})")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class View:
     path: str
     lines: Spans  # empty if they cannot be told from the command, as with `tail`

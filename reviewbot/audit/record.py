@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from reviewbot.model.audit import Usage
+from reviewbot.model.frozen import frozen
 from reviewbot.model.history import StopReason
 from reviewbot.model.ranges import Ranges
 
@@ -15,7 +16,7 @@ Event = dict[str, Any]
 Value = TypeVar("Value", str, list[Any], dict[str, Any])
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Delivery:
     """Lines of one file that reached the model."""
 
@@ -37,7 +38,7 @@ class Turn:
     delegated: bool = False  # a sub-agent's, in a context of its own
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Report:
     """A reviewer's own word."""
 

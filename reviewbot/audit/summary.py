@@ -7,10 +7,11 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 from reviewbot.model.audit import Audit, BriefAudit, RunningTotal
+from reviewbot.model.frozen import frozen
 from reviewbot.model.history import Run
 from reviewbot.model.plan import Plan
 from reviewbot.model.reading_list import find_brief
@@ -24,14 +25,14 @@ _COLUMNS = [column.name for column in fields(Run) if column.name != "pull_reques
 _REMEMBERED = 300  # more than a matrix has jobs
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class WorkflowRun:
     id: int = 0
     attempt: int = 0
     at: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Summary:
     head: str = ""  # the commit of the comment's plan
     run: int = 0  # and the workflow run that made it

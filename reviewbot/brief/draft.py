@@ -1,16 +1,16 @@
 """A brief before it is written: whose it is and which excerpts it holds."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 from reviewbot.budget.pricing import ModelTerms
 from reviewbot.budget.window import Capacity
 from reviewbot.model.context import Source
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Span, Spans, merge
 from reviewbot.reading.render import Rendered
 
 
-@dataclass(frozen=True)
+@frozen
 class Draft:
     id: str
     reviewers: tuple[str, ...]

@@ -1,7 +1,6 @@
 """Rendering the built-in templates, and users' own, in Jinja2's sandbox."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from traceback import walk_tb
@@ -20,6 +19,7 @@ from jinja2.exceptions import TemplateSyntaxError
 from reviewbot.brief.sandbox import BoundedEnvironment, watched
 from reviewbot.model import figures
 from reviewbot.model.errors import UserError
+from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import MAX_TEMPLATE_OUTPUT
 from reviewbot.model.text import Markdown, plural
 
@@ -30,7 +30,7 @@ _FOLDER = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Dialect:
     """How values are made safe: as prose, which every value is by default, or as a name."""
 
@@ -38,7 +38,7 @@ class Dialect:
     name: Callable[[str], str]
 
 
-@dataclass(frozen=True)
+@frozen
 class Source:
     name: str
     text: str | None = None  # None for a built-in template

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from reviewbot.model.errors import nearest
+from reviewbot.model.frozen import frozen
 
 if TYPE_CHECKING:
     from genai_prices.data_snapshot import DataSnapshot
     from genai_prices.types import ModelInfo, ModelPrice
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Rate:
     """Dollars per million tokens. A request past a tier's start pays its price on every token."""
 
@@ -26,7 +26,7 @@ class Rate:
         return next((price for start, price in self.tiers[::-1] if tokens > start), self.base)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Listing:
     input: Rate
     output: Rate

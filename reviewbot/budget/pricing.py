@@ -1,9 +1,8 @@
 """A model's price and window: from the config, else from genai-prices."""
 
-from dataclasses import dataclass
-
 from reviewbot.budget.price_list import Listing, Rate, close_names, look_up
 from reviewbot.model.errors import UserError
+from reviewbot.model.frozen import frozen
 from reviewbot.model.text import code_span
 from reviewbot.settings.schema import ModelSettings, Settings
 
@@ -12,7 +11,7 @@ _DEFAULT_WINDOW = 200_000
 _MILLION = 1_000_000
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ModelTerms:
     name: str | None
     input_price: float  # dollars per million tokens

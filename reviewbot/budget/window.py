@@ -1,15 +1,14 @@
 """How much a brief may hold, given its model's window."""
 
-from dataclasses import dataclass
-
 from reviewbot.budget.guard import FORCE_DELEGATE_SHARE, PREFER_DELEGATE_SHARE
 from reviewbot.budget.pricing import ModelTerms
+from reviewbot.model.frozen import frozen
 
 _LEAST_INSTRUCTIONS = 1200  # a brief's own text, with its lists cut away
 _KEPT_WHEN_LOADED = 4  # past the first band, a quarter of the background allowance remains
 
 
-@dataclass(frozen=True)
+@frozen
 class Capacity:
     """Tokens of excerpts and background, as counted here, that reach the guard's two bands."""
 

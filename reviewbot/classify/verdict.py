@@ -1,12 +1,13 @@
 """Whether a file is reviewed, set aside or withheld."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from reviewbot.classify import content, names
 from reviewbot.classify.risk import rank
 from reviewbot.model.change import FileDiff
+from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import MAX_COUNTED_FILE_BYTES
 from reviewbot.model.plan import ExcludedKind, Kind, Risk
 from reviewbot.model.tree import SUBMODULE, SYMLINK
@@ -18,7 +19,7 @@ Attributes = Mapping[str, bool]  # `generated` and `vendored`, from the base bra
 _BY_BANNER = "generated, says its banner"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verdict:
     kind: Kind | ExcludedKind | Literal["secret"]
     counted: bool

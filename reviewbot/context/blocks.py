@@ -4,12 +4,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 
 from reviewbot.context.index import Index
 from reviewbot.context.lexicon import Words, parts_of
 from reviewbot.context.subject import Subject
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Span
 from reviewbot.model.words import words_of
 
@@ -18,7 +18,7 @@ _BLOCK = re.compile(rb"(?:.*\n){1,5}(?:[ \t]*+\S.*\n){0,5}(?:[ \t\r]*+\n){0,2}")
 _SHORTEST_TAIL = 4
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Match:
     """How a file's blocks answer to one changed file."""
 

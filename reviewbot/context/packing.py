@@ -1,9 +1,10 @@
 """Fitting passages into an allowance, at the price that they have in a brief."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from reviewbot.model.context import Fragment, Source, SourceUse
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Spans, merge
 from reviewbot.model.text import code_span, data_block, decode_saved, split_lines
 
@@ -14,7 +15,7 @@ _MOST_NAMED_CUTS = 20
 _LONG_LINE_TOKENS = 300
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Passage:
     """Consecutive lines of a file, and why a reviewer should see them."""
 

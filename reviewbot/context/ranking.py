@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from operator import mul
 
@@ -13,6 +12,7 @@ from reviewbot.context.codebase import Codebase
 from reviewbot.context.lexicon import is_compound
 from reviewbot.context.neighbours import Evidence, Neighbours
 from reviewbot.context.subject import Subject
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Span, intersect
 
 _MOST_BYTES = 1_500_000
@@ -24,7 +24,7 @@ _WITHOUT_HISTORY = 2.2
 _BESIDE_SOURCE = 0.3  # how much a changed test or config file counts where source changed too
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Lead:
     """A file that may bear on the change, and the changed file that it is tied to most."""
 
@@ -35,7 +35,7 @@ class Lead:
     match: Match
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Candidate:
     worth: float  # the chance that it still has to change, for each token that it costs
     path: str

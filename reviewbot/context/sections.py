@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 from reviewbot.context.packing import Passage
+from reviewbot.model.frozen import frozen
 from reviewbot.syntax.outline import definitions
 
 _UNDERLINE = re.compile(r"([=~^\"'`*+#-])\1{2,}\s*")
 _ASCIIDOC_HEADING = re.compile(r"(={1,6}) \S")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Section:
     passage: Passage  # up to the next heading of any level
     titles: tuple[str, ...]  # its own last, after those that it stands under

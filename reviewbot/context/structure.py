@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
@@ -10,6 +9,7 @@ from reviewbot.context.codebase import Codebase
 from reviewbot.context.lexicon import declared, folder_of, is_compound, language, module_name
 from reviewbot.context.packing import Passage, Shelf
 from reviewbot.context.subject import Subject
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Spans, intersect
 from reviewbot.model.text import code_span
 from reviewbot.model.words import words_of
@@ -26,7 +26,7 @@ _MOST_NAMESAKES = 2
 _MOST_SIGNATURE_LINES, _MOST_TYPE_LINES, _MOST_DOC_LINES = 12, 16, 6
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Signature:
     kind: str
     bare: Passage

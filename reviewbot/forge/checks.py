@@ -1,11 +1,11 @@
 """The status check on a commit: a check run, or else a commit status."""
 
 import re
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
 from reviewbot.forge.client import Client, ForgeError, Unavailable
+from reviewbot.model.frozen import frozen
 from reviewbot.model.text import printable
 
 MAX_SUMMARY_BYTES = 65_535
@@ -14,7 +14,7 @@ _MAX_TITLE_CHARS = 255
 _MAX_DESCRIPTION_CHARS = 140
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Annotation:
     path: str
     start: int
@@ -23,7 +23,7 @@ class Annotation:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Check:
     name: str
     commit: str

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
 from reviewbot.forge.client import Client, ForgeError, NoAnswer, Unavailable
+from reviewbot.model.frozen import frozen
 
 MAX_COMMENT_CHARS = 65_535
 _MARKER = re.compile(r"<!-- reviewbot(?::(\S+))? -->(?:\r?\n|$)")
@@ -15,7 +15,7 @@ Compose = Callable[[str | None], str | None]
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Comment:
     id: int
     pull_request: int

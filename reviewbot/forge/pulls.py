@@ -1,13 +1,13 @@
 """Pull requests, as an event or the API describes them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from reviewbot.forge.client import Client, ForgeError
 from reviewbot.model.change import PullRequest
+from reviewbot.model.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Pull:
     number: int
     head: str

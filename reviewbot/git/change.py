@@ -1,7 +1,5 @@
 """A change, read from the store."""
 
-from dataclasses import dataclass
-
 from reviewbot.git import commits
 from reviewbot.git.diff import diff_trees
 from reviewbot.git.process import GitError
@@ -10,10 +8,11 @@ from reviewbot.git.store import Store
 from reviewbot.git.tree import GitTree
 from reviewbot.model.change import Change, Trees
 from reviewbot.model.errors import UserError
+from reviewbot.model.frozen import frozen
 from reviewbot.model.tree import Tree
 
 
-@dataclass(frozen=True)
+@frozen
 class Revisions:
     base: str | None = None  # None for the default branch
     head: str = "HEAD"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from reviewbot.git.hunks import trusted_hunks, with_hunks
 from reviewbot.git.process import OutputTooLarge
@@ -10,6 +10,7 @@ from reviewbot.git.store import Store
 from reviewbot.model import limits
 from reviewbot.model.change import FileDiff, Hunk, Status
 from reviewbot.model.errors import UserError
+from reviewbot.model.frozen import frozen
 from reviewbot.model.text import decode, decode_path, is_utf16, text_of
 from reviewbot.model.tree import SUBMODULE
 
@@ -21,7 +22,7 @@ _SKIP_LARGE = [("core.bigFileThreshold", str(limits.MAX_COUNTED_FILE_BYTES))]
 _SPLIT_IT = "Split the change."
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Entry:
     file: FileDiff
     old_id: str | None  # None for a side that is absent or a submodule

@@ -3,9 +3,9 @@
 import codecs
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from reviewbot.model.change import FileDiff, Status
+from reviewbot.model.frozen import frozen
 from reviewbot.model.text import decode_path
 from reviewbot.model.tree import SUBMODULE
 
@@ -24,7 +24,7 @@ _ABSENT = re.compile(
 _PREFIXES = re.compile(r"([abciow12]|old|new)/")
 
 
-@dataclass(frozen=True)
+@frozen
 class Header:
     file: FileDiff | None  # None where the lines turn out to be about no file
     promises_hunks: bool

@@ -1,5 +1,6 @@
 """Running git without anyone's configuration."""
 
+import io
 import os
 import re
 import subprocess
@@ -103,14 +104,13 @@ def _killed_if_silent(
 
 def _drain(process: subprocess.Popen[bytes], limit: int | None) -> bytes:
     assert process.stdout is not None
-    chunks, size = [], 0
+    output = io.BytesIO()
     while chunk := process.stdout.read(_CHUNK):
-        chunks.append(chunk)
-        size += len(chunk)
-        if limit is not None and size > limit:
+        output.write(chunk)
+        if limit is not None and output.tell() > limit:
             process.kill()
             raise OutputTooLarge
-    return b"".join(chunks)
+    return output.getvalue()
 
 
 def last_words(stderr: bytes) -> str:

@@ -4,11 +4,12 @@ import base64
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from reviewbot.git.process import GitError, isolated_environment, last_words, run_git
 from reviewbot.git.repository import config_entries
+from reviewbot.model.frozen import frozen
 
 _TRANSPORT_KEYS = r"^(credential|http|url|ssh)\.|^core\.(sshcommand|askpass)$"
 _TRANSPORT_VARIABLES = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_ASKPASS", "GIT_EXEC_PATH")
@@ -23,7 +24,7 @@ class Unreachable(GitError):
     """Asking again would only mean waiting again."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Remote:
     url: str
     token: str | None = field(default=None, repr=False)

@@ -1,10 +1,10 @@
 """What a link's text says, before any file is looked for."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
 
 from reviewbot.links.documents import Link
+from reviewbot.model.frozen import frozen
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+-]*:|//")
 _TEMPLATED = re.compile(r"[{}]|<%|^\$|/\$[A-Z(]|%[A-Z_]{3,}%|%s\b|^<|^@\w+@|^\(")
@@ -16,7 +16,7 @@ _MOST_SLASHES_IN_A_REF = 3
 _LONGEST_TARGET = 4096  # no path is longer
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Address:
     paths: tuple[str, ...]  # the readings of it, best first; "" is the linking file
     anchor: str = ""

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from reviewbot.links.address import Address, address_of, climbing_address, is_templated
 from reviewbot.links.documents import PAGE_ENDINGS, Link
 from reviewbot.links.sites import Sites
+from reviewbot.model.frozen import frozen
 from reviewbot.model.links import DESCRIPTION
 from reviewbot.model.tree import SUBMODULE
 from reviewbot.syntax.imports.listing import Listing, ancestors, is_outside, join, parent
@@ -22,7 +22,7 @@ _FORGE_PAGE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Place:
     path: str  # a file, a folder without an index, or where the missing file would be
     anchor: str = ""

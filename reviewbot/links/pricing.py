@@ -1,12 +1,12 @@
 """Charge each distinct target once."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from reviewbot.classify.names import SOURCE_SUFFIXES, suffix
 from reviewbot.links.ceilings import attention, passed_ceiling
 from reviewbot.links.library import Library
 from reviewbot.links.resolve import Hop, Outgoing, Track, untracked
+from reviewbot.model.frozen import frozen
 from reviewbot.model.links import Artifact, SourceCost, Unresolved
 from reviewbot.model.ranges import Spans, merge
 from reviewbot.settings.links import LinkSettings
@@ -18,7 +18,7 @@ _GUIDELINES = ("CLAUDE.md", "AGENTS.md", "copilot-instructions.md")
 _WITHOUT_IMPORTS = ("sql", "html", "htm", "graphql", "gql", "j2", "jinja", "jinja2", "bat", "cmd")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Use:
     source: str
     hop: Hop

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from reviewbot.classify.names import suffix
@@ -12,6 +11,7 @@ from reviewbot.links.documents import Link, is_document, parse_document
 from reviewbot.links.library import Library
 from reviewbot.links.locate import MISSING, Locator, Place
 from reviewbot.model.change import FileDiff
+from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import MB
 from reviewbot.model.links import DESCRIPTION
 from reviewbot.model.ranges import Span
@@ -31,7 +31,7 @@ def untracked(items: Sequence[Any], doing: str) -> Iterable[Any]:
     return items
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hop:
     """One local link or import, and where it leads."""
 
@@ -52,7 +52,7 @@ class Hop:
         return any(after and line <= spans[after - 1][1] for line, after in places)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Outgoing:
     hops: Sequence[Hop] = ()
     external: int = 0

@@ -1,8 +1,8 @@
 """Docs sites. Their pages link by the site's routes, which GitHub's rules would call broken."""
 
 import re
-from dataclasses import dataclass
 
+from reviewbot.model.frozen import frozen
 from reviewbot.syntax.imports.listing import Listing, ancestors, join, parent
 
 # What stands in a site's folder, and where its pages are from there.
@@ -25,7 +25,7 @@ _MARKING_FOLDERS = (".vitepress", ".vuepress", "archetypes", "website/static")
 _ASSET_FOLDERS = ("public", "static", ".vuepress/public", "website/static")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Site:
     roots: tuple[str, ...]  # what a leading slash may stand for
     routes_are_files: bool  # so a route without a file is broken for certain

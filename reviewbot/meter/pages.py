@@ -1,9 +1,10 @@
 """What one reply can hold. Clients cut a long reply, and the ledger would then overstate."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Brief, Placement
 from reviewbot.model.ranges import Ranges, merge
 from reviewbot.model.text import FENCE, split_lines
@@ -11,7 +12,7 @@ from reviewbot.model.text import FENCE, split_lines
 PAGE_BYTES = 30_000  # Codex shows its model 40,000 bytes of a reply
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Page:
     kind: Literal["excerpt", "lines", "outline"]
     text: str

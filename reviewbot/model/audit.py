@@ -3,9 +3,10 @@
 They hold paths from the plan, numbers and our own words, and never text from a record.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from typing import Literal
 
+from reviewbot.model.frozen import frozen
 from reviewbot.model.history import StopReason
 from reviewbot.model.limits import LARGEST_FIGURE
 from reviewbot.model.plan import Gate, Note, Omission
@@ -16,7 +17,7 @@ AUDIT_SCHEMA = 1
 State = Literal["read", "partly_read", "inferred", "self_reported", "not_read", "unknown"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Usage:
     """Tokens as a vendor bills them. The four do not overlap."""
 
@@ -38,7 +39,7 @@ class Usage:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FileAudit:
     path: str
     state: State
@@ -48,7 +49,7 @@ class FileAudit:
     inferred: Ranges = Ranges()  # read, going only by a command's output
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Opened:
     """A linked artifact that was opened, at the plan's price."""
 
@@ -57,7 +58,7 @@ class Opened:
     tokens: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stall:
     """The run got no further through its plan after `turn`, and went on spending."""
 
@@ -67,7 +68,7 @@ class Stall:
     cost_usd_after: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Load:
     """What the run took in, for `reviewbot calibrate`."""
 
@@ -77,13 +78,13 @@ class Load:
     context_tokens: int | None = None  # how much the context really grew
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Source:
     format: str
     digest: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BriefAudit:
     id: str
     stop_reason: StopReason | None
@@ -110,7 +111,7 @@ class BriefAudit:
         return self.usage.total if self.usage and formats else None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ReviewerAudit:
     name: str
     lines: int
@@ -118,7 +119,7 @@ class ReviewerAudit:
     coverage: float | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Audit:
     schema: int
     head: str | None
@@ -133,7 +134,7 @@ class Audit:
     gates: tuple[Gate, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RunningTotal:
     """What a pull request's reviews have cost so far. It is in the comment, not in audit.json."""
 

@@ -1,14 +1,15 @@
 """What `reviewbot calibrate` found. docs/meter.md describes it."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from reviewbot.model.frozen import frozen
 
 CALIBRATION_SCHEMA = 1
 
 Outcome = Literal["time", "tokens"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Estimate:
     """A value and its 95% interval."""
 
@@ -17,7 +18,7 @@ class Estimate:
     high: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AttentionFit:
     runs: int
     alpha: Estimate
@@ -26,13 +27,13 @@ class AttentionFit:
     max_attention: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class GuardFit:
     runs: int
     tokens_per_unit: Estimate
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Calibration:
     schema: int
     outcome: Outcome

@@ -1,17 +1,18 @@
 """A change as git or a patch reports it, before anything is judged or counted."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import accumulate
 from typing import Literal
 
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Ranges
 from reviewbot.model.tree import Tree
 
 Status = Literal["added", "modified", "deleted", "renamed", "copied"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hunk:
     """`old_start` and `new_start` number the next line on each side, even an empty side."""
 
@@ -31,7 +32,7 @@ class Hunk:
         return zip(olds, news, self.lines, strict=False)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FileDiff:
     path: str
     old_path: str | None  # set for a rename or a copy
@@ -53,7 +54,7 @@ class FileDiff:
         return (self.added or 0) + (self.removed or 0)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PullRequest:
     """What a forge knows about the change. The author writes the title and the description."""
 
@@ -65,14 +66,14 @@ class PullRequest:
     draft: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Trees:
     base: Tree  # what the diff starts from: the merge base
     head: Tree
     terms: Tree  # the base branch's tip: settings, attributes, guidelines and templates
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Change:
     files: tuple[FileDiff, ...]
     trees: Trees | None = None  # None for a bare patch, as are the commits

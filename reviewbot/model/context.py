@@ -1,12 +1,13 @@
 """Background: what bears on a change without being part of it."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from reviewbot.model.frozen import frozen
 
 Source = Literal["docs", "similar", "structure", "map", "instructions"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fragment:
     path: str
     start: int
@@ -17,7 +18,7 @@ class Fragment:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SourceUse:
     source: Source
     used: int
@@ -25,7 +26,7 @@ class SourceUse:
     cut: tuple[str, ...] = ()  # what was left out for want of room
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Selection:
     """The background of one brief."""
 

@@ -1,8 +1,8 @@
 """Past reviews, as `reviewbot history` collects them."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import LARGEST_FIGURE
 from reviewbot.model.plan import Mode
 
@@ -11,7 +11,7 @@ HISTORY_SCHEMA = 1
 StopReason = Literal["budget", "sufficiency"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Run:
     """One audited brief. The hidden summary stores these by position: add fields at the end."""
 
@@ -42,7 +42,7 @@ class Run:
 
     def __post_init__(self) -> None:
         # JSON allows NaN and numbers that overflow a float; either would spoil every sum.
-        for name in self.__slots__:
+        for name in vars(self):
             value = getattr(self, name)
             if isinstance(value, int | float) and not 0 <= value < LARGEST_FIGURE:
                 raise ValueError(f"`{name}` is out of range")

@@ -1,10 +1,11 @@
 """The plan. These records are plan.json, field for field; docs/formats.md describes them."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
 from reviewbot.model.change import Status
 from reviewbot.model.context import SourceUse
+from reviewbot.model.frozen import frozen
 from reviewbot.model.links import LinkReport
 from reviewbot.model.ranges import Ranges
 from reviewbot.model.serial import UNSTORED
@@ -22,7 +23,7 @@ Mode = Literal["shared", "branch"]
 Band = Literal["ok", "prefer_delegate", "force_delegate"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FileChange:
     path: str
     old_path: str | None
@@ -42,7 +43,7 @@ class FileChange:
         return (self.added or 0) + (self.removed or 0)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Excerpt:
     path: str
     depth: Depth
@@ -51,14 +52,14 @@ class Excerpt:
     ranges: Ranges
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Shard:
     brief: str
     tokens: int
     reading: tuple[Excerpt, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reviewer:
     name: str
     base: int
@@ -73,7 +74,7 @@ class Reviewer:
     shards_needed: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Passage:
     """`count` lines of a brief, from line `at`, that hold a file's lines from `start`."""
 
@@ -83,14 +84,14 @@ class Passage:
     start: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Placement:
     path: str
     depth: Depth
     passages: tuple[Passage, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Brief:
     id: str
     reviewers: tuple[str, ...]
@@ -110,7 +111,7 @@ class Brief:
     text: str = field(default="", repr=False, metadata=UNSTORED)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Omission:
     path: str
     category: Literal["excluded", "over_budget", "withheld", "not_read"]
@@ -120,13 +121,13 @@ class Omission:
     ranges: Ranges
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Tokenizer:
     name: str
     exact: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cost:
     usd: float = 0.0  # every brief read once: a floor
     tokens: int = 0
@@ -137,7 +138,7 @@ class Cost:
     samples: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Area:
     path: str
     files: int
@@ -145,7 +146,7 @@ class Area:
     diff_tokens: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Overflow:
     """What it would take to hand over everything."""
 
@@ -155,7 +156,7 @@ class Overflow:
     areas: tuple[Area, ...]  # a proposed split
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Note:
     """Something to know. In the message, text between backticks is a name."""
 
@@ -165,14 +166,14 @@ class Note:
     path: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Gate:
     name: str
     state: Literal["passed", "failed", "overridden", "skipped"]
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Plan:
     schema: int
     base: str | None

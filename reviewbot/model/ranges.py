@@ -1,7 +1,8 @@
 """Sets of line numbers, kept as sorted, disjoint, inclusive ranges."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from reviewbot.model.frozen import frozen
 
 Span = tuple[int, int]
 Spans = tuple[Span, ...]
@@ -41,7 +42,7 @@ def size(spans: Spans) -> int:
     return sum([end - start for start, end in spans]) + len(spans)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Ranges:
     """Changed lines of one file: removed ones by their old number, added ones by their new."""
 

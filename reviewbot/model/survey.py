@@ -1,11 +1,10 @@
 """What the plans of past merges add up to. These records are `reviewbot survey`'s JSON."""
 
-from dataclasses import dataclass
-
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Mode, Tokenizer
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Replay:
     commit: str
     subject: str
@@ -20,7 +19,7 @@ class Replay:
     failed_gates: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Spread:
     p50: float
     p90: float
@@ -28,13 +27,13 @@ class Spread:
     sum: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Refusal:
     commit: str
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Survey:
     tokenizer: Tokenizer
     flat_rate: bool

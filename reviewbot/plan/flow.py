@@ -1,7 +1,7 @@
 """From a change to its plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from reviewbot.brief.draft import Draft
 from reviewbot.brief.templating import Source
@@ -11,6 +11,7 @@ from reviewbot.budget.forecast import with_range
 from reviewbot.classify.change import judge_files
 from reviewbot.links.change import price_change
 from reviewbot.model.change import Change
+from reviewbot.model.frozen import frozen
 from reviewbot.model.history import Run
 from reviewbot.model.plan import PLAN_SCHEMA, Cost, Note, Plan, Tokenizer
 from reviewbot.model.serial import to_data
@@ -28,7 +29,7 @@ from reviewbot.settings import Settings
 from reviewbot.tokens import TokenCounter
 
 
-@dataclass(frozen=True)
+@frozen
 class Job:
     change: Change
     settings: Settings

@@ -11,6 +11,7 @@ from reviewbot.classify.verdict import Verdict
 from reviewbot.context.allowance import allowance
 from reviewbot.model.context import Source
 from reviewbot.model.figures import share_of
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Mode, Reviewer, Shard
 from reviewbot.reading.lists import Excerpts, ReadingList, Room, reading_list, tokens_in
 from reviewbot.reading.render import Rendered
@@ -23,7 +24,7 @@ SHARED = "shared"
 _SHRINK = 0.9
 
 
-@dataclass(frozen=True)
+@frozen
 class Member:
     name: str
     scope: Scope

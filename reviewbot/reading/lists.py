@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 
 from reviewbot.model.change import FileDiff
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Depth, Omission
 from reviewbot.model.ranges import Ranges
 from reviewbot.reading import depths
@@ -24,7 +24,7 @@ _STEPS_DOWN: dict[Depth, tuple[Depth, ...]] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Room:
     limit: int  # tokens in a shard
     deepen_up_to: int
@@ -33,7 +33,7 @@ class Room:
     never_full: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
+@frozen
 class ReadingList:
     shards: list[list[Rendered]]
     omissions: list[Omission]

@@ -7,12 +7,13 @@ covered is a prefix of one fixed order, and a larger budget or more shards never
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from reviewbot.model.frozen import frozen
 from reviewbot.reading.pieces import Piece
 
 _EXACT_BEYOND = 32
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cut:
     """Rows `start` to `end` of a piece; all of it where `end` is None."""
 

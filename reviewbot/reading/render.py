@@ -5,11 +5,11 @@ never span such a boundary, so the counts of the parts add up to the count of th
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
 from reviewbot.model.change import FileDiff
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Depth, Excerpt, Passage
 from reviewbot.model.text import FENCE, code_span, is_printable, printable
 from reviewbot.reading.rows import Row, changed_ranges
@@ -24,7 +24,7 @@ _SIDES: dict[str, Literal["added", "removed", "context"]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Rendered:
     file: FileDiff
     excerpt: Excerpt

@@ -1,11 +1,11 @@
 """Which files each reviewer reads, and in what order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import get_args
 
 from reviewbot.classify.verdict import Verdict, path_rule
 from reviewbot.model.change import FileDiff
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Risk
 from reviewbot.settings import Settings
 from reviewbot.settings.globs import matcher
@@ -14,7 +14,7 @@ from reviewbot.settings.reviewers import ReviewerSettings
 _RISK_ORDER = {risk: place for place, risk in enumerate(get_args(Risk))}
 
 
-@dataclass(frozen=True)
+@frozen
 class Scope:
     files: list[FileDiff]  # riskiest first
     lock_files: list[FileDiff]

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from reviewbot.budget.gates import any_failed
 from reviewbot.model.audit import Audit, BriefAudit, FileAudit, Opened, RunningTotal, Stall
 from reviewbot.model.figures import dollars, percent
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Plan
 from reviewbot.model.ranges import Ranges, Spans
 from reviewbot.model.reading_list import find_brief
@@ -24,7 +24,7 @@ _SPANS_SHOWN = 4
 _NAMES_SHOWN = 5
 
 
-@dataclass(frozen=True)
+@frozen
 class SpendRow:
     """One brief: each cell has the actual figure, and then the plan's."""
 
@@ -37,7 +37,7 @@ class SpendRow:
     stopped: str
 
 
-@dataclass(frozen=True)
+@frozen
 class UnreadRow:
     path: str
     state: str

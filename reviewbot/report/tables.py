@@ -1,12 +1,12 @@
 """A report of sentences and tables, written once for both a terminal and Markdown."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 
+from reviewbot.model.frozen import frozen
 from reviewbot.report.escape import markdown
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     headers: Sequence[str]  # one that starts with `>` is that of a right-aligned column
     rows: Sequence[Sequence[str | int]]

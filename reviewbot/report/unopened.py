@@ -1,15 +1,15 @@
 """The unopened material, a row for each path and reason."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
+from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Omission, Plan
 from reviewbot.model.text import plural
 
 _CATEGORIES = {"withheld": "withheld", "over_budget": "over budget", "excluded": "excluded"}
 
 
-@dataclass(frozen=True)
+@frozen
 class UnopenedRow:
     path: str
     category: str

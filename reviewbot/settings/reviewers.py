@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from reviewbot.model.errors import nearest
+from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import MAX_REVIEWERS
 from reviewbot.model.plan import Kind
 from reviewbot.settings.context import Preset
@@ -14,7 +14,7 @@ from reviewbot.settings.option import Glob, option
 ReadingDepth = Literal["hunks", "definitions", "full"]
 
 
-@dataclass(frozen=True)
+@frozen
 class ReviewerSettings:
     enabled: bool = option(True, "False removes the reviewer; `NAME: false` is short for it.")
     base: int = option(4096, "Its budget in tokens, before scaling.", 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from reviewbot.git import commits
@@ -14,6 +14,7 @@ from reviewbot.git.store import Store, open_store
 from reviewbot.git.tree import GitTree
 from reviewbot.model.change import Change, PullRequest
 from reviewbot.model.errors import UserError
+from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import MAX_CONFIG_BYTES, MAX_PATCH_BYTES
 from reviewbot.model.tree import Tree
 from reviewbot.settings import Settings
@@ -22,7 +23,7 @@ from reviewbot.tokens import TokenCounter, load_counter
 from reviewbot.wiring.files import read_input
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     repo: Path = Path()
     revisions: Revisions = Revisions()
@@ -34,7 +35,7 @@ class Request:
     repository_url: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Inputs:
     change: Change
     settings: Settings
@@ -43,7 +44,7 @@ class Inputs:
     broken_terms: str | None = None  # why the defaults stand in for them
 
 
-@dataclass(frozen=True)
+@frozen
 class Snapshot:
     """One commit, for the commands that look at no change."""
 

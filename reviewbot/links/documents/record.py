@@ -1,16 +1,16 @@
 """What every kind of document gives back."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
+from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Span
 
 # `page` is Sphinx's name for a document, without an ending; `file` is a path with no URL syntax.
 Form = Literal["url", "wiki", "mention", "page", "file"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Link:
     line: int
     target: str
@@ -19,19 +19,19 @@ class Link:
     part: str = ""  # an anchor that is given beside the target
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Anchor:
     name: str
     lines: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Document:
     links: tuple[Link, ...]
     anchors: tuple[Anchor, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Heading:
     line: int
     level: int

@@ -1,9 +1,9 @@
 """What every language gives back."""
 
-from dataclasses import dataclass
+from reviewbot.model.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Import:
     line: int
     spec: str  # as written
