@@ -1,5 +1,6 @@
 """The GitHub Action. Inputs arrive as INPUT_* variables; docs/action.md lists them."""
 
+import gc
 import sys
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
@@ -15,6 +16,7 @@ def import_own_package() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(5_000_000)  # a plan makes millions of small objects, and few cycles
     import_own_package()
 
     from reviewbot.action.main import main

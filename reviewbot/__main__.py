@@ -55,7 +55,7 @@ def reviewbot() -> None:
 def main() -> None:
     # A plan makes millions of small objects and few cycles, and the system frees them faster
     # than Python does at exit.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(5_000_000)
     try:
         reviewbot(prog_name="reviewbot")
     except SystemExit as leaving:

@@ -48,7 +48,7 @@ def watched() -> Iterator[None]:
     """Stop a template that runs or grows without end, even if it prints nothing."""
     import tracemalloc
 
-    deadline = time.process_time() + MAX_TEMPLATE_SECONDS
+    deadline = time.monotonic() + MAX_TEMPLATE_SECONDS
     was_tracing, earlier_tracer = tracemalloc.is_tracing(), sys.gettrace()
     tracemalloc.start()
     most_memory = tracemalloc.get_traced_memory()[0] + MAX_TEMPLATE_MEMORY
@@ -56,7 +56,7 @@ def watched() -> Iterator[None]:
     def check(frame: Any, event: str, argument: Any) -> Any:
         if frame.f_code.co_filename != "<template>":
             return None
-        if time.process_time() > deadline:
+        if time.monotonic() > deadline:
             raise TimeoutError(f"it runs past the limit of {MAX_TEMPLATE_SECONDS} seconds")
         _require(tracemalloc.get_traced_memory()[0] <= most_memory)
         return check

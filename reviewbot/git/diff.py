@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from subprocess import CompletedProcess
 
 from reviewbot.git.hunks import trusted_hunks, with_hunks
 from reviewbot.git.process import OutputTooLarge
@@ -37,16 +39,13 @@ class _Entry:
 def diff_trees(store: Store, base: str, head: str) -> tuple[tuple[FileDiff, ...], list[str]]:
     """Return the changed files, and notes on how they were found."""
     sizes = fetch_changed_blobs(store, base, head)
-    counted = (size for size in sizes.values() if size <= limits.MAX_COUNTED_FILE_BYTES)
-    if sum(counted) > limits.MAX_CHANGED_TEXT_BYTES:
+    to_read = sum(size for size in sizes.values() if size <= limits.MAX_COUNTED_FILE_BYTES)
+    if to_read > limits.MAX_CHANGED_TEXT_BYTES:
         raise _over_limit(limits.MAX_CHANGED_TEXT_BYTES, "bytes in changed files")
-    try:
-        args = (*_DIFF, *_RENAMES, "--raw", "--patch", base, head)
-        done = store.run(*args, config=_SKIP_LARGE, limit=limits.MAX_PATCH_BYTES)
-    except OutputTooLarge:
-        raise _over_limit(limits.MAX_PATCH_BYTES, "bytes of diff") from None
-    if done.stdout.count(b"\n") > limits.MAX_PATCH_LINES:
-        raise _over_limit(limits.MAX_PATCH_LINES, "lines of diff")
+    with ThreadPoolExecutor(1) as pool:  # one git works out the diff while another reads the files
+        diffing = pool.submit(_patch, store, base, head)
+        blobs = store.blobs(list(sizes), limits.MAX_COUNTED_FILE_BYTES)
+        done = diffing.result()
     raw = done.stdout[: max(0, done.stdout.find(b"\0\0"))]
     sections = _sections(done.stdout, len(raw) + 2)
     notes = []
@@ -55,7 +54,18 @@ def diff_trees(store: Store, base: str, head: str) -> tuple[tuple[FileDiff, ...]
             f"Git's rename limit of {_RENAME_LIMIT:,} files was hit: a file that was moved and "
             "edited counts as deleted and added."
         )
-    return tuple(_read_files(store, list(_entries(raw)), sections, sizes)), notes
+    return tuple(_read_files(store, list(_entries(raw)), sections, blobs, sizes)), notes
+
+
+def _patch(store: Store, base: str, head: str) -> CompletedProcess[bytes]:
+    try:
+        args = (*_DIFF, *_RENAMES, "--raw", "--patch", base, head)
+        done = store.run(*args, config=_SKIP_LARGE, limit=limits.MAX_PATCH_BYTES)
+    except OutputTooLarge:
+        raise _over_limit(limits.MAX_PATCH_BYTES, "bytes of diff") from None
+    if done.stdout.count(b"\n") > limits.MAX_PATCH_LINES:
+        raise _over_limit(limits.MAX_PATCH_LINES, "lines of diff")
+    return done
 
 
 def fetch_changed_blobs(store: Store, base: str, head: str) -> dict[str, int]:
@@ -100,9 +110,12 @@ def _hunks(section: bytes) -> tuple[Hunk, ...]:
 
 
 def _read_files(
-    store: Store, entries: Sequence[_Entry], sections: Iterator[bytes], sizes: dict[str, int]
+    store: Store,
+    entries: Sequence[_Entry],
+    sections: Iterator[bytes],
+    blobs: dict[str, bytes],
+    sizes: dict[str, int],
 ) -> list[FileDiff]:
-    blobs = store.blobs(list(sizes), limits.MAX_COUNTED_FILE_BYTES)
     utf16 = {name for name, data in blobs.items() if is_utf16(data)}
     texts = {name: text_of(blobs.pop(name)) for name in list(blobs)}
     files, skipped = [], {}

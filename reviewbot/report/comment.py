@@ -55,9 +55,9 @@ def render_markdown(source: Source, values: Mapping[str, Any], limit: int = SUMM
 
     most = limit // _SHORTEST_ROW
     text = with_rows(most)
-    if len(text) > limit:
+    if len(text) > limit and len(text := with_rows(0)) <= limit:
         fitting = bisect_left(range(most), True, key=lambda rows: len(with_rows(rows)) > limit)
-        text = with_rows(max(0, fitting - 1))
+        text = with_rows(fitting - 1)
     if len(text) > limit:  # a user's template that does not use `top`
         text = text[: limit - len(_CUT_NOTICE)].rpartition(b"\n")[0] + _CUT_NOTICE.encode()
     return text.decode()

@@ -16,7 +16,9 @@ def test_it_can_include_the_built_in_sections(repo):
 
 
 def test_it_is_cut_at_a_line_when_too_long(repo):
-    comment = with_template(repo, "{% for n in range(20000) %}row {{ n }}\n{% endfor %}").comment()
+    comment = with_template(
+        repo, "{% for n in range(2000) %}a row of some length, number {{ n }}\n{% endfor %}"
+    ).comment()
     assert len(comment.encode()) <= 56_000
     assert comment.endswith("The rest is cut for size; plan.json has all of it.\n")
 
