@@ -3,14 +3,16 @@
     python benchmarks/scale.py [FOLDER]
 
 Each changed file is about 9 KB of Python or TypeScript with 100 changed lines, so the larger change
-is 45 MB and 500,000 lines. The repository is built in FOLDER, and used again if it is there.
+is 45 MB and 500,000 lines. Those lines stand together, or are scattered so that the context of the
+hunks is the whole file. The repository is built in FOLDER, and used again if it is there.
 """
 
 import random
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from process import git, measure
@@ -18,6 +20,7 @@ from process import git, measure
 FILES = 100_000
 CHANGES = (500, 5000)
 FUNCTIONS, STATEMENTS = 25, 6
+EDITS = {"together": range(50), "scattered": [n for n in range(150) if n % 6 in (2, 3)]}
 WORDS = (  # noqa: SIM905
     "account batch cache client config event field filter handler index item limit order page "
     "queue record report request result route schema state stream total user value worker"
@@ -33,16 +36,15 @@ def name(rng: random.Random) -> str:
     return "_".join(rng.sample(WORDS, 2))
 
 
-def source(number: int, functions: int, edited: bool) -> bytes:
-    """An edit replaces two statements in each function."""
+def source(number: int, functions: int, edited: Container[int] = ()) -> bytes:
     rng, is_python = random.Random(number), number % 2
     other = path_of((number + 5000) % FILES).rpartition(".")[0]
     lines = [f"import {other.replace('/', '.')}" if is_python else f"import '../../{other}'"]
-    for _ in range(functions):
+    for function in range(functions):
         head = f"{name(rng)}_{rng.randrange(FILES)}({name(rng)})"
         lines.append(f"def {head}:" if is_python else f"export function {head} {{")
         for place in range(STATEMENTS):
-            limit = rng.randrange(999) + (edited and place in (2, 3))
+            limit = rng.randrange(999) + (function * STATEMENTS + place in edited)
             lines.append(f"    {name(rng)} = {name(rng)}({name(rng)}, {limit})")
         lines += [""] if is_python else ["}", ""]
     return "\n".join(lines).encode()
@@ -58,19 +60,20 @@ def commit(branch: str, files: Iterator[tuple[int, bytes]]) -> Iterator[bytes]:
 def build(repo: Path) -> None:
     repo.mkdir(parents=True)
     git(repo, "init", "--quiet", "--bare")
-    base = ((n, source(n, FUNCTIONS if n < max(CHANGES) else 2, False)) for n in range(FILES))
+    base = ((n, source(n, FUNCTIONS if n < max(CHANGES) else 2)) for n in range(FILES))
     stream = [*commit("main", base)]
-    for size in CHANGES:
-        stream += commit(f"change-{size}", ((n, source(n, FUNCTIONS, True)) for n in range(size)))
+    for shape, size in product(EDITS, CHANGES):
+        files = ((n, source(n, FUNCTIONS, EDITS[shape])) for n in range(size))
+        stream += commit(f"{shape}-{size}", files)
     git(repo, "fast-import", "--quiet", stdin=b"".join(stream))
 
 
-def report(repo: Path, out: Path) -> None:
-    print(f"{'':<12} {'files':>6} {'seconds':>8} {'peak MB':>8}")
+def report(repo: Path, shape: str, out: Path) -> None:
+    print(f"{shape:<12} {'files':>6} {'seconds':>8} {'peak MB':>8}")
     for tool in ("floor", "plan", "plan --out"):
         usages = []
         for size in CHANGES:
-            head = f"change-{size}"
+            head = f"{shape}-{size}"
             command: list[str | Path] = ["reviewbot", "plan", "--base", "main", "--head", head]
             command += ["--out", out] if tool == "plan --out" else []
             floor: list[str | Path] = [sys.executable, FLOOR, ".", "main", head]
@@ -88,7 +91,8 @@ def main() -> None:
             # In a process of its own: a child starts with its parent's peak memory on record.
             with ProcessPoolExecutor(1) as builder:
                 builder.submit(build, repo).result()
-        report(repo, Path(scratch, "out"))
+        for shape in EDITS:
+            report(repo, shape, Path(scratch, "out"))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def trusted_hunks(text: str) -> tuple[Hunk, ...]:
     for part in _NO_NEWLINE.sub("", f"\n{text}").removesuffix("\n").split("\n@@ -")[1:]:
         header, *lines = part.split("\n")
         old, new, _, *section = header.split(" ", 3)
-        hunks.append(Hunk(_start(old), _start(new), "".join(section).strip(), tuple(lines)))
+        hunks.append(Hunk.of(_start(old), _start(new), "".join(section).strip(), lines))
     return tuple(hunks)
 
 
@@ -51,11 +51,11 @@ def _read_hunk(lines: Sequence[str], first_line: int) -> Hunk:
     surplus = takewhile(lambda line: line.strip() and line not in _MAIL_RULES, body[length:])
     if any(line[0] != " " for line in surplus):
         raise _damaged(first_line, first_line + length + 1, "longer")
-    return Hunk(
+    return Hunk.of(
         old_start=parsed.source_start + (parsed.source_length == 0),
         new_start=parsed.target_start + (parsed.target_length == 0),
         section=parsed.section_header.strip(),
-        lines=tuple(body[:length]),
+        lines=body[:length],
     )
 
 
@@ -86,7 +86,7 @@ def with_hunks(file: FileDiff, hunks: tuple[Hunk, ...]) -> FileDiff:
 
 
 def _has_only_crlf(hunks: Sequence[Hunk]) -> bool:
-    if not (hunks and hunks[0].lines and hunks[0].lines[0].endswith("\r")):
+    if not (hunks and "\r" in hunks[0].body):
         return False
     lines = [line for hunk in hunks for line in hunk.lines]
     if lines and lines[-1][0] == " ":  # the file's last line may have no ending at all

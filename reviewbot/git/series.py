@@ -62,6 +62,6 @@ def _compose(first: Sequence[Hunk], second: Sequence[Hunk]) -> Iterator[Hunk]:
             lines += filter(None, [*before[pending.pop()], held.get(end)])
             end += end in held
         if any(line[0] != " " for line in lines):
-            yield Hunk(start + old_shift, start + new_shift, "", tuple(lines))
+            yield Hunk.of(start + old_shift, start + new_shift, "", lines)
         old_shift += sum(line[0] != "+" for line in lines) - (end - start)
         new_shift += sum(line[0] != "-" for line in lines) - (end - start)

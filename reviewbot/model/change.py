@@ -1,7 +1,6 @@
 """A change as git or a patch reports it, before anything is judged or counted."""
 
-from collections.abc import Iterator
-from dataclasses import field
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal
 
@@ -19,11 +18,17 @@ class Hunk:
     old_start: int
     new_start: int
     section: str
-    lines: tuple[str, ...]  # each starts with " ", "+" or "-" and has no line feed
-    signs: str = field(init=False)
+    body: str  # one string, which takes half the memory of its lines
+    signs: str  # each line's first character: " ", "+" or "-"
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "signs", "".join([line[0] for line in self.lines]))
+    @classmethod
+    def of(cls, old_start: int, new_start: int, section: str, lines: Sequence[str]) -> "Hunk":
+        signs = "".join([line[0] for line in lines])
+        return cls(old_start, new_start, section, "\n".join(lines), signs)
+
+    @property
+    def lines(self) -> list[str]:
+        return self.body.split("\n") if self.body else []
 
     def numbered(self) -> Iterator[tuple[int, int, str]]:
         """Yield each line with the old and new number that stand at it."""
