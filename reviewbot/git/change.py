@@ -1,5 +1,7 @@
 """A change, read from the store."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from reviewbot.git import commits
 from reviewbot.git.diff import diff_trees
 from reviewbot.git.process import GitError
@@ -41,8 +43,11 @@ def read_change(store: Store, revisions: Revisions, terms_tree: Tree | None = No
             start, since = _start_since(store, revisions.since, base, head)
         except WholeChange as why:
             notes.append(f"This is the whole change: `{revisions.since}` {why}.")
-    files, diff_notes = diff_trees(store, start, head)
     trees = {revision: GitTree(store, revision) for revision in (start, head, terms)}
+    with ThreadPoolExecutor(1) as pool:  # every plan lists these trees, so do it during the diff
+        for tree in (terms_tree or trees[terms], trees[head]):
+            pool.submit(tree.paths)
+        files, diff_notes = diff_trees(store, start, head)
     return Change(
         files,
         Trees(trees[start], trees[head], terms_tree or trees[terms]),

@@ -1,5 +1,6 @@
 """Finding the change in full, shallow, partial and absent checkouts."""
 
+import shutil
 import socket
 
 import pytest
@@ -137,3 +138,28 @@ def test_a_remote_that_hangs_is_waited_for_once(moved_on, tmp_path, monkeypatch)
         server.accept()[0].close()
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+@pytest.mark.parametrize(
+    "options", [[], ["--filter=blob:none", "--no-checkout"]], ids=["full", "partial"]
+)
+def test_more_files_start_no_more_git_processes(tmp_path, monkeypatch, options):
+    clones = []
+    for count in (3, 80):
+        kept = {f"lib{n}.py": f"def help{n}(): pass\n" for n in range(count)}
+        old = {f"app{n}.py": f"import lib{n}\n" for n in range(count)}
+        new = {path: f"{text}help1()\n" for path, text in old.items()}
+        origin = Repo(tmp_path / f"origin{count}").change(kept | old, new)
+        clones.append(origin.clone(tmp_path / f"clone{count}", *options))
+    log, shim = tmp_path / "log", tmp_path / "bin/git"
+    shim.parent.mkdir()
+    shim.write_text(f'#!/bin/sh\necho "$1" >> {log}\nexec {shutil.which("git")} "$@"\n')
+    shim.chmod(0o755)
+    monkeypatch.setenv("PATH", str(shim.parent), prepend=":")
+    started = []
+    for clone in clones:
+        log.write_text("")
+        clone.plan("--base", "main", "--out", tmp_path / "out")
+        started.append(log.read_text().split())
+    assert 0 < len(started[1]) <= len(started[0])
+    assert ("fetch" in started[1]) == bool(options)
