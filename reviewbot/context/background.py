@@ -104,10 +104,12 @@ class Background:
     ) -> Selection:
         """Use all the room: what one source leaves goes to those that had to cut."""
         chosen = self.select(paths, shown, shares, generous=True)
+        # A source that used nothing is allowed nothing in later rounds, and so cuts nothing there.
+        short = {use.source for use in chosen.uses if use.cut}
         for source in _FIRST_TO_GET_SPARE_ROOM:
             spare = sum(shares.values()) - chosen.tokens
             use = chosen.uses[BACKGROUND_SOURCES.index(source)]
-            if use.cut and use.used + spare > use.allowed:
+            if (use.cut or source in short) and use.used + spare > use.allowed:
                 allowed = {one.source: one.used for one in chosen.uses} | {source: use.used + spare}
                 chosen = self.select(paths, shown, allowed, generous=True)
         return chosen

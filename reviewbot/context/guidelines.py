@@ -117,12 +117,6 @@ def _applies(path: str, content: bytes, changed: Sequence[str]) -> bool:
     line = _APPLIES_TO.match("\n".join(decode_saved(content).splitlines()))
     patterns = re.findall(r"(?:[^\s,'\"{}\[\]]|\{[^{}]*\})+", line[1][:1000]) if line else []
     try:
-        return any(map(matcher(tuple(p for one in patterns for p in _unbraced(one))), changed))
+        return any(map(matcher(tuple(patterns)), changed))
     except ValueError:
         return False
-
-
-def _unbraced(pattern: str) -> list[str]:
-    """Spell out `*.{ts,tsx}`, which .gitignore's rules do not know."""
-    match = re.fullmatch(r"(.*)\{(.*)\}(.*)", pattern)
-    return [match[1] + one + match[3] for one in match[2].split(",")] if match else [pattern]

@@ -82,6 +82,12 @@ def test_a_budget_is_filled_with_what_the_other_sources_leave(repo):
     assert 1400 < background(repo, "--budget", 1500)["tokens"] <= 1500
 
 
+def test_spare_room_reaches_a_source_whose_share_held_nothing(repo):
+    answer = background(repo.change(SHOP, EDIT), "--budget", 300)
+    assert {one["source"] for one in answer["fragments"]} == {"similar", "map"}
+    assert answer["tokens"] <= 300
+
+
 @pytest.mark.parametrize(
     ("files", "config"),
     [
@@ -104,6 +110,15 @@ def test_what_is_never_background(repo, files, config):
 def test_nor_is_a_file_with_a_generated_banner(repo):
     repo.change(SHOP | {"shop/hidden.py": f"# Generated code. Do not edit.\n{caller(1)}"}, EDIT)
     assert "shop/hidden.py" not in reasons(repo, "similar", "--budget", 20_000)
+
+
+@pytest.mark.parametrize(
+    ("config", "shown"), [(None, False), ("paths: [{match: signed.py, withhold: false}]", True)]
+)
+def test_nor_is_code_that_holds_a_private_key_unless_the_config_clears_it(repo, config, shown):
+    key = f'PEM = """-----BEGIN PRIVATE KEY-----\n{"hunter2" * 9}\n"""\n'
+    repo.change(SHOP | {"shop/signed.py": key + caller(1)}, EDIT, config)
+    assert ("hunter2" in repo.run("context", "--budget", 20_000).stdout) == shown
 
 
 def test_a_secret_that_the_change_renames_stays_withheld(repo):
