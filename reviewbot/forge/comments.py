@@ -8,7 +8,6 @@ from urllib.parse import quote, unquote
 from reviewbot.forge.client import Client, ForgeError, NoAnswer, Unavailable
 from reviewbot.model.frozen import frozen
 
-MAX_COMMENT_CHARS = 65_535
 _MARKER = re.compile(r"<!-- reviewbot(?::(\S+))? -->(?:\r?\n|$)")
 
 Compose = Callable[[str | None], str | None]

@@ -3,6 +3,8 @@
 from reviewbot.model.frozen import frozen
 from reviewbot.model.plan import Mode, Tokenizer
 
+SURVEY_SCHEMA = 1
+
 
 @frozen
 class Replay:
@@ -35,6 +37,7 @@ class Refusal:
 
 @frozen
 class Survey:
+    schema: int
     tokenizer: Tokenizer
     flat_rate: bool
     background: bool

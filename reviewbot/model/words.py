@@ -4,10 +4,5 @@ _WORD_BYTES = bytes(b for b in range(256) if b > 127 or b == ord("_") or chr(b).
 _SPACED = bytes(b if b in _WORD_BYTES or b == ord("\n") else ord(" ") for b in range(256))
 
 
-def spaced(data: bytes) -> bytes:
-    """Blank out all but words and line feeds."""
-    return data.translate(_SPACED)
-
-
 def words_of(data: bytes) -> list[bytes]:
     return data.translate(_SPACED).split()

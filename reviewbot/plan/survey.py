@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reviewbot.model.figures import percentile
 from reviewbot.model.plan import Plan
-from reviewbot.model.survey import Refusal, Replay, Spread, Survey
+from reviewbot.model.survey import SURVEY_SCHEMA, Refusal, Replay, Spread, Survey
 
 
 def replay_of(plan: Plan, subject: str) -> Replay:
@@ -30,6 +30,7 @@ def summed_up(
     """`sample` is any one of the plans: they share their tokenizer, prices and gates."""
     failed = Counter(name for replay in replays for name in replay.failed_gates)
     return Survey(
+        schema=SURVEY_SCHEMA,
         tokenizer=sample.tokenizer,
         flat_rate=sample.cost.flat_rate or sample.settings["model"] is None,
         background=background,

@@ -13,6 +13,7 @@ from reviewbot.report.unopened import unopened_rows, unopened_total
 
 _ROWS = 20
 _LINKS = 5
+_CUTS = 2
 _GATE_STYLES = {"failed": "red", "overridden": "yellow", "skipped": "dim", "passed": "dim"}
 
 
@@ -22,7 +23,7 @@ def print_plan(plan: Plan) -> None:
         say(f"{(plan.since or plan.base)[:7]}..{plan.head[:7]}, scale {plan.scale:.2f}", "dim")
     if plan.head and not plan.files:
         say("Only commits count. Try `--base HEAD~1`, or `git diff | reviewbot plan --diff -`.")
-    for section in (_reviewers, _messages, _briefs, _links, _unopened, _areas):
+    for section in (_reviewers, _messages, _briefs, _background, _links, _unopened, _areas):
         section(plan)
 
 
@@ -73,6 +74,21 @@ def _briefs(plan: Plan) -> None:
     model = "Model" if any(brief.model for brief in plan.briefs) else ""
     table(("Brief", ">Tokens", ">Of window", ">Turns", ">Cost", model), rows)
     _more(len(plan.briefs), _ROWS)
+
+
+def _background(plan: Plan) -> None:
+    if not plan.cost.background:
+        return
+    say()
+    say("Background, over all briefs", "bold")
+    rows = []
+    for uses in zip(*(brief.background for brief in plan.briefs), strict=True):
+        used, allowed = sum(use.used for use in uses), sum(use.allowed for use in uses)
+        cut = list(dict.fromkeys(name for use in uses for name in use.cut))
+        named = ", ".join(cut[:_CUTS]) + (" and more" if cut[_CUTS:] else "")
+        rows.append((uses[0].source, used, allowed, bar(used, allowed), named))
+    used_header = ">Used" if plan.tokenizer.exact else ">Used (estimated)"
+    table(("Source", used_header, ">Allowed", "", "Cut"), rows)
 
 
 def _links(plan: Plan) -> None:
