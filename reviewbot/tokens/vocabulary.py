@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reviewbot.model.errors import UserError, nearest
+from reviewbot.tokens.pattern import quicker
 
 if TYPE_CHECKING:
     from tiktoken import Encoding
@@ -60,7 +61,10 @@ def load_encoding(name: str, folder: str | None) -> "Encoding":
         _replaced(tiktoken.load, "read_file_cached", read),
         _replaced(openai_public, "load_tiktoken_bpe", lambda *a, **k: _ranks(read(*a, **k))),
     ):
-        return tiktoken.Encoding(**known[name]()) if name in known else tiktoken.get_encoding(name)
+        if name not in known:
+            return tiktoken.get_encoding(name)
+        parts = known[name]()
+    return tiktoken.Encoding(**parts | {"pat_str": quicker(parts["pat_str"])})
 
 
 @contextmanager
