@@ -20,11 +20,13 @@ class Hunk:
     section: str
     body: str  # one string, which takes half the memory of its lines
     signs: str  # each line's first character: " ", "+" or "-"
+    longest_line: int
 
     @classmethod
     def of(cls, old_start: int, new_start: int, section: str, lines: Sequence[str]) -> "Hunk":
         signs = "".join([line[0] for line in lines])
-        return cls(old_start, new_start, section, "\n".join(lines), signs)
+        longest = max(map(len, lines), default=0)
+        return cls(old_start, new_start, section, "\n".join(lines), signs, longest)
 
     @property
     def lines(self) -> list[str]:

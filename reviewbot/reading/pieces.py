@@ -74,7 +74,7 @@ def _pieces(file: FileDiff, counter: TokenCounter) -> Iterator[Piece]:
     long = [
         row
         for hunk in file.hunks
-        if max(map(len, hunk.lines), default=0) > least
+        if hunk.longest_line > least
         for row in hunk.numbered()
         if len(row[2]) > least and is_changed(row) and counter.count(row[2][1:]) > LONG_LINE_TOKENS
     ]

@@ -19,7 +19,7 @@ def hunk_rows(file: FileDiff) -> list[Row]:
     for hunk in file.hunks:
         if (hunk.old_start, hunk.new_start) != (1, 1):
             rows.append(_jump(hunk.old_start, hunk.new_start, hunk.section))
-        has_long_lines = max(map(len, hunk.lines), default=0) > _CONTEXT_CHARS
+        has_long_lines = hunk.longest_line > _CONTEXT_CHARS
         rows += map(_clipped, hunk.numbered()) if has_long_lines else hunk.numbered()
     return rows
 

@@ -70,11 +70,11 @@ def _statements(text: str) -> Iterator[tuple[int, int, list[tuple[str, str]]]]:
     text = "\n" + text
     lines, last_import = LineCounter(text), text.rfind("import")
     for token in _TOKEN.finditer(text):
-        if token.start() > last_import:
-            return
         if token["statement"]:
             clauses = re.sub(r"#.*|[()\\*]", " ", token["names"]).split(",")
             names = [clause.split()[0] for clause in clauses if clause.strip()]
             module = token["module"]
             wanted = [(module, n) for n in names or [""]] if module else [(n, "") for n in names]
             yield lines.at(token.start("statement")) - 1, lines.at(token.end()) - 1, wanted
+        if token.end() > last_import:
+            return
