@@ -136,18 +136,21 @@ def _read_files(
             skipped[number] = entry
         files.append(replace(file, added=None, removed=None) if file.binary else file)
     if skipped:
-        _diff_skipped(store, skipped, files)
+        _diff_skipped(store, skipped, files, sizes)
     return files
 
 
-def _diff_skipped(store: Store, skipped: dict[int, _Entry], files: list[FileDiff]) -> None:
-    """Fill in what git took for binary: UTF-16, text that replaces binary, and large files."""
+def _diff_skipped(
+    store: Store, skipped: dict[int, _Entry], files: list[FileDiff], sizes: dict[str, int]
+) -> None:
+    """Fill in what git took for binary: large files, UTF-16, and text that replaces binary."""
+    larger = {n: max((sizes[name] for name in e.ids), default=0) for n, e in skipped.items()}
+    large = {n: e for n, e in skipped.items() if larger[n] > limits.MAX_COUNTED_FILE_BYTES}
+    for n, (added, removed) in _count_lines(store, large).items():
+        files[n] = replace(files[n], added=added, removed=removed, size=larger[n], text=None)
     readable = [number for number in skipped if files[number].text is not None]
     for number, hunks in _diff_texts(store, {n: files[n] for n in readable}).items():
         files[number] = with_hunks(files[number], hunks)
-    large = {number: entry for number, entry in skipped.items() if files[number].text is None}
-    for number, (added, removed) in _count_lines(store, large).items():
-        files[number] = replace(files[number], added=added, removed=removed)
 
 
 def _diff_texts(store: Store, files: dict[int, FileDiff]) -> dict[int, tuple[Hunk, ...]]:

@@ -51,7 +51,7 @@ class FileDiff:
     only_crlf: bool = False  # its hunks have no other line end, so that one is not worth showing
     added: int | None = None  # None where lines mean nothing, as in a binary file
     removed: int | None = None
-    size: int | None = None  # bytes; unknown in a bare patch
+    size: int | None = None  # bytes; at base if too large there; unknown in a bare patch
     binary: bool = False
     text: str | None = None  # at head, at base if deleted; None if binary, too large or unknown
     old_text: str | None = None  # at base, where there is one

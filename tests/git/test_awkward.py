@@ -61,6 +61,17 @@ def test_utf16_is_read_as_the_text_that_it_holds(repo, tmp_path):
     assert "16+value_15 = 46\n" in briefs["shared"]
 
 
+def test_a_large_file_that_shrinks_keeps_its_removed_lines(repo):
+    line = "x" * 99 + "\n"
+    before = {"dump.txt": line * 50001, "tool": b"\0" * 5_000_001}
+    plan = repo.change(before, {"dump.txt": line + "end\n", "tool": "ls\n"}).plan()
+    assert [(f["kind"], f["added"], f["removed"]) for f in plan["files"]] == [
+        ("too_large", 1, 50000),
+        ("text", 1, 0),
+    ]
+    assert [(item["path"], item["lines"]) for item in plan["unopened"]] == [("dump.txt", 50001)]
+
+
 def test_a_moved_and_edited_file_is_one_entry(repo):
     plan = repo.change({"old.py": CODE}, {"old.py": None, "lib/new.py": CODE + "a = 1\n"}).plan()
     (file,) = plan["files"]
