@@ -117,7 +117,9 @@ def open_store(repository: Repository | None, remote: Remote | None = None) -> I
         (folder / "objects/info").mkdir(parents=True)
         (folder / "HEAD").write_text("ref: refs/heads/unborn\n")
         (folder / "config").write_text(
-            "[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\n"
+            "[core]\nrepositoryformatversion = 1\nbare = true\n"
+            # Nothing is checked out, so an index may hold names that Windows or macOS could not.
+            "protectNTFS = false\nprotectHFS = false\n[extensions]\n"
             f"objectformat = {repository.object_format if repository else 'sha1'}\n"
         )
         if repository:

@@ -1,6 +1,7 @@
 """One commit's files, behind the `Tree` protocol."""
 
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -70,7 +71,15 @@ class GitTree:
         if not any(b"linguist-" in content for content in files.values()):
             return False
         self._store.run("read-tree", self._revision, index=self._revision)
+        for path, content in files.items():
+            if content.startswith(BOM_UTF8):  # git skips one in a work tree, but not in an index
+                self._stage(path, content.removeprefix(BOM_UTF8))
         return True
+
+    def _stage(self, path: str, content: bytes) -> None:
+        blob = self._store.run("hash-object", "-w", "--stdin", stdin=content).stdout.strip()
+        entry = b"100644 %s\t%s\0" % (blob, encode_path(path))
+        self._store.run("update-index", "-z", "--index-info", stdin=entry, index=self._revision)
 
     def scan(self, paths: Iterable[str]) -> dict[str, bytes]:
         ids = self._ids(paths)

@@ -100,6 +100,19 @@ def test_a_million_spaces_are_counted_in_pieces(repo):
     assert file["tokens"] == pytest.approx(10 * tokens(" " * 10**5), rel=0.01)
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        {".gitattributes": "\ufeffgen/** linguist-generated\r\n"},
+        {"gen/.gitattributes": "\ufeff*.py linguist-generated\n"},
+        {".gitattributes": "gen/** linguist-generated\n", "git~1/a": "", "a\\.git\\b": ""},
+    ],
+)
+def test_attributes_apply_despite_a_bom_or_names_that_windows_forbids(repo, before):
+    (file,) = repo.change(before, {"gen/a.py": CODE}).plan()["files"]
+    assert file["kind"] == "generated"
+
+
 def test_git_settings_change_nothing(repo, tmp_path, monkeypatch):
     repo.change({"old.py": CODE}, {"old.py": None, "né.py": CODE + "\n"})
     plain = repo.plan()
