@@ -116,6 +116,8 @@ def _unreadable(file: FileDiff, text: str) -> Verdict | None:
         return Verdict("binary", False, "binary")
     if (file.size or 0) > MAX_COUNTED_FILE_BYTES:
         return Verdict("too_large", False, "over 5 MB")
+    if file.removed is None:
+        return Verdict("left_out", False, "the patch leaves out its deleted lines")
     return Verdict("lfs", False, "Git LFS pointer") if content.is_lfs_pointer(text) else None
 
 

@@ -40,6 +40,8 @@ def _read_hunk(lines: Sequence[str], first_line: int) -> Hunk:
     from unidiff.errors import UnidiffParseError
     from unidiff.patch import PatchSet
 
+    if lines[0].startswith("@@ -?,? "):
+        raise UserError(f"line {first_line}: `git diff -B -D` left out this file's old lines")
     # unidiff misreads odd names, so it is shown none. It checks the counts; the text is at hand.
     end = next((n for n, line in enumerate(lines) if n and line[:1] not in " +-\\\r"), len(lines))
     try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from reviewbot.git.hunks import read_hunks, with_hunks
 from reviewbot.git.patch_header import read_header
@@ -65,8 +65,8 @@ def _without_messages(lines: list[str]) -> list[str]:
 def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
     files: dict[str, FileDiff] = {}
     blobs: dict[str, str] = {}
-    for first_line, section in _file_sections(lines):
-        if file := _read_file(section, first_line):
+    for first_line, section, may_be_cut in _file_sections(lines):
+        if file := _read_file(section, first_line, may_be_cut):
             earlier = files.pop(
                 file.old_path or "" if file.status == "renamed" else file.path, None
             )
@@ -79,17 +79,17 @@ def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
     return tuple(files[path] for path in sorted(files))
 
 
-def _file_sections(lines: Sequence[str]) -> Iterator[tuple[int, Sequence[str]]]:
+def _file_sections(lines: Sequence[str]) -> Iterator[tuple[int, Sequence[str], bool]]:
+    """Yield each file's first line number, its lines, and whether a bare header means a cut."""
     sections = list(islice(_sections(lines), limits.MAX_CHANGED_FILES + 1))
     if len(sections) > limits.MAX_CHANGED_FILES:
         raise UserError(f"over the limit of {limits.MAX_CHANGED_FILES:,} changed files")
     if not sections and any(line.strip() for line in lines):
         raise UserError("found no unified diff in it")
-    # Some tools end a binary file's header at `index`. In the last file alone, that is a cut.
+    # A header may end at `index` on purpose. In the last file alone, that looks like a cut.
     bare_headers = any(_ends_at_index(lines[start:end]) for start, end in sections[:-1])
     for start, end in sections:
-        is_binary = bare_headers and _ends_at_index(lines[start:end])
-        yield start + 1, [*lines[start:end], "GIT binary patch"] if is_binary else lines[start:end]
+        yield start + 1, lines[start:end], not bare_headers
 
 
 def _blob_ids(section: Sequence[str]) -> tuple[str, str]:
@@ -98,7 +98,9 @@ def _blob_ids(section: Sequence[str]) -> tuple[str, str]:
 
 
 def _ends_at_index(section: Sequence[str]) -> bool:
-    return section[-1].startswith("index ") and read_header(section).promises_hunks
+    """What follows a mail's last file, or a commit's in a log, is no part of it."""
+    own = list(takewhile(lambda line: line.strip() not in ("", "--"), section))
+    return own[-1].startswith("index ") and read_header(own).promises_hunks
 
 
 def _sections(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -134,7 +136,7 @@ def _names_follow(lines: Sequence[str], number: int, in_hunks: bool, from_git: b
     return plus.startswith("+++ ") and after.startswith("@@ -") and not from_git
 
 
-def _read_file(lines: Sequence[str], first_line: int) -> FileDiff | None:
+def _read_file(lines: Sequence[str], first_line: int, may_be_cut: bool) -> FileDiff | None:
     if lines[0].startswith(("diff --cc ", "diff --combined ")):
         raise UserError(
             f"line {first_line}: this is a merge's combined diff, which has no one base"
@@ -144,13 +146,29 @@ def _read_file(lines: Sequence[str], first_line: int) -> FileDiff | None:
     body = next((n for n, line in enumerate(lines) if line.startswith("@@ -")), len(lines))
     header = read_header(lines[:body])
     if body == len(lines) and header.promises_hunks:
-        raise UserError(f"line {first_line + body - 1}: the patch is cut short before a hunk")
+        return _without_hunks(header.file, lines, first_line + body - 1, may_be_cut)
     if header.file is None and body < len(lines):
         raise UserError(f"line {first_line}: found no file name for the hunks below")
     if header.file is None or header.file.binary:
         return header.file
     file = with_hunks(header.file, read_hunks(lines[body:], first_line + body))
     return _with_whole_text(file)
+
+
+def _without_hunks(
+    file: FileDiff | None, lines: Sequence[str], last_line: int, may_be_cut: bool
+) -> FileDiff:
+    """`git diff -D` ends a deleted file's header at `index`, and some tools a binary file's."""
+    cut = f"line {last_line}: the patch is cut short before a hunk"
+    if not (file and _ends_at_index(lines)):
+        raise UserError(cut)
+    if file.status == "deleted":
+        if may_be_cut and lines[-1].startswith("index "):  # a mail's signature rules a cut out
+            raise UserError(f"{cut}, or `git diff -D` left out the lines of deleted `{file.path}`")
+        return file
+    if may_be_cut:
+        raise UserError(cut)
+    return replace(file, binary=True)
 
 
 def _with_whole_text(file: FileDiff) -> FileDiff:

@@ -23,8 +23,9 @@ def combine(first: FileDiff, second: FileDiff) -> FileDiff | None:
 
 
 def _merged(first: FileDiff, second: FileDiff, file: FileDiff) -> FileDiff:
-    if first.binary or second.binary:
-        return FileDiff(file.path, file.old_path, file.status, file.mode, binary=True)
+    if first.removed is None or second.removed is None:
+        binary = first.binary or second.binary
+        return FileDiff(file.path, file.old_path, file.status, file.mode, binary=binary)
     return with_hunks(file, tuple(_compose(first.hunks, second.hunks)))
 
 

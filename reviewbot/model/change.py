@@ -49,7 +49,7 @@ class FileDiff:
     hunks: tuple[Hunk, ...] = ()
     changed: Ranges = Ranges()
     only_crlf: bool = False  # its hunks have no other line end, so that one is not worth showing
-    added: int | None = None  # None where lines mean nothing, as in a binary file
+    added: int | None = None  # None for a binary file, or one whose lines a patch leaves out
     removed: int | None = None
     size: int | None = None  # bytes; at base if too large there; unknown in a bare patch
     binary: bool = False

@@ -15,7 +15,7 @@ PLAN_SCHEMA = 1
 Kind = Literal["source", "test", "docs", "config", "manifest", "dockerfile", "workflow", "text"]
 ExcludedKind = Literal[
     "binary", "generated", "vendored", "data", "lock", "lfs", "submodule", "symlink",
-    "unchanged", "ignored", "too_large",
+    "unchanged", "ignored", "too_large", "left_out",
 ]  # fmt: skip
 Risk = Literal["critical", "entry", "logic", "helper", "test"]  # in reading order
 Depth = Literal["outline", "hunks", "definitions", "full"]  # cheapest first

@@ -94,6 +94,26 @@ def test_a_patch_gives_the_files_that_its_repository_does(repo):
     assert (patched["basis"], patched["total_tokens"]) == ("diff", patched["diff_tokens"])
 
 
+@pytest.mark.parametrize(
+    ("command", "deleted"),
+    [
+        (["diff", "main", "topic"], ["a.py"]),
+        (["diff", "main", "topic"], ["a.py", "z.py"]),
+        (["format-patch", "--stdout", "main"], ["z.py"]),
+    ],
+)
+def test_a_deletion_without_its_lines_is_disclosed_as_that(repo, command, deleted):
+    repo.change({"a.py": "a\n", "z.py": "z\n"}, {"m.py": "m\n", deleted[0]: "edited\n"})
+    repo.commit("topic", dict.fromkeys(deleted))
+    plan = json_of("plan", "--diff", "-", stdin=repo.git(*command, "--irreversible-delete"))
+    assert [(f["path"], f["status"], f["kind"]) for f in plan["files"] if not f["counted"]] == [
+        (path, "deleted", "left_out") for path in deleted
+    ]
+    assert {item["reason"] for item in plan["unopened"]} == {
+        "the patch leaves out its deleted lines"
+    }
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_a_series_of_mails_adds_up_to_one_change(repo, seed):
     rng = random.Random(seed)
@@ -122,6 +142,11 @@ def test_a_series_of_mails_adds_up_to_one_change(repo, seed):
         (GIT.removesuffix(" three\n") + GIT, "line 8: the hunk that starts at line 5 is cut short"),
         (GIT.removesuffix(HUNK), "line 4: the patch is cut short before a hunk"),
         (GIT + "diff --git a/b.c b/b", "line 10: the patch is cut short before a hunk"),
+        (
+            GIT + "diff --git a/z b/z\ndeleted file mode 100644\nindex 1111111..0000000\n",
+            "line 12: the patch is cut short before a hunk, or `git diff -D` left out the lines",
+        ),
+        (NAMES + "@@ -?,? +1 @@\n+new\n", "line 3: `git diff -B -D` left out"),
         (GIT + "@@ -9,3 +", "line 10: the hunk's lines do not match"),
         (GIT + "+unaccounted\n", "line 5: the hunk's lines do not match"),
         (GIT.removesuffix(NAMES + HUNK), "line 2: the patch is cut short before a hunk"),
