@@ -1,8 +1,10 @@
 """The verdict on each file of a change."""
 
 from dataclasses import replace
+from functools import cache
 
-from reviewbot.classify.verdict import Verdict, judge
+from reviewbot.classify.names import vendored_folder
+from reviewbot.classify.verdict import Verdict, folder_hiding, judge
 from reviewbot.model.change import Change, FileDiff
 from reviewbot.settings import Settings
 
@@ -12,8 +14,20 @@ def judge_files(change: Change, settings: Settings) -> dict[str, Verdict]:
     paths = [p for f in (*change.files, *whole.values()) for p in (f.path, f.old_path) if p]
     attributes = change.trees.terms.attributes(paths) if change.trees and paths else {}
 
+    @cache
+    def vendored_on_base() -> set[str | None]:
+        assert change.trees is not None
+        return set(map(vendored_folder, change.trees.terms.paths()))
+
+    def judged(file: FileDiff) -> Verdict:
+        found = judge(file, settings, attributes)
+        # A bare patch does not show which folders are new.
+        folder = change.trees and folder_hiding(file, settings, attributes.get(file.path, {}))
+        is_new = folder and folder not in vendored_on_base()
+        return replace(found, new_folder=folder) if is_new else found
+
     def verdict(file: FileDiff) -> Verdict:
-        own = judge(file, settings, attributes)
+        own = judged(file)
         if file.path not in whole or own.kind in ("secret", "unchanged"):
             return own
         # An earlier push is no more the base branch than this one is: it cannot excuse a file.
@@ -21,6 +35,6 @@ def judge_files(change: Change, settings: Settings) -> dict[str, Verdict]:
         earlier = {
             key: getattr(origin, key) for key in ("status", "old_path", "old_mode", "old_text")
         }
-        return judge(replace(file, **earlier), settings, attributes)
+        return judged(replace(file, **earlier))
 
     return {file.path: verdict(file) for file in change.files}

@@ -98,8 +98,14 @@ def is_lock_file(path: str) -> bool:
     return _LOCK.fullmatch(_name(path)) is not None
 
 
+def vendored_folder(path: str) -> str | None:
+    """Return the outermost folder of the path that is named like `vendor/`."""
+    found = _VENDORED.search(path)
+    return path[: found.end()] if found else None
+
+
 def origin_by_name(path: str) -> Literal["vendored", "generated"] | None:
-    if _VENDORED.search(path):
+    if vendored_folder(path):
         return "vendored"
     return "generated" if _GENERATED.search(path) else None
 

@@ -26,6 +26,7 @@ class Verdict:
     reason: str  # why it is set aside or withheld; else why it has its rank
     risk: Risk = "logic"
     flag: str | None = None  # how the change itself took the file out of review
+    new_folder: str | None = None  # a vendored folder that the change itself made for this code
 
     @property
     def readable(self) -> bool:
@@ -83,6 +84,16 @@ def set_aside(path: str, text: str, settings: Settings, attributes: Attributes) 
         return Verdict("generated", False, _BY_BANNER)
     reason = content.data_reason(path, text)
     return Verdict("data", False, reason) if reason else None
+
+
+def folder_hiding(file: FileDiff, settings: Settings, attributes: Attributes) -> str | None:
+    """Return the folder whose name alone keeps this new code out of review, if there is one."""
+    folder = names.vendored_folder(file.path)
+    if not folder or file.status != "added" or "vendored" in attributes:
+        return None
+    aside = set_aside(file.path, "", settings, attributes)
+    is_code = names.is_run(file.path) or (file.text or "").startswith("#!")
+    return folder if is_code and aside and aside.kind == "vendored" else None
 
 
 def path_rule(path: str, settings: Settings, key: str) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reviewbot.budget.gates import gate
+from reviewbot.classify.names import vendored_folder
 from reviewbot.model.figures import dollars, percent
 from reviewbot.model.plan import FileChange, Gate, Plan
 from reviewbot.model.text import plural
@@ -47,8 +48,8 @@ def _by_counts(plan: Plan, settings: Settings) -> Iterator[Check]:
 
 def _coverage(plan: Plan, name: str, what: str, files: Sequence[FileChange], least: float) -> Check:
     """A file that the change itself took out of review counts against it."""
-    flagged = {note.path for note in plan.notes if note.code == "excused"}
-    excused = [file for file in files if file.path in flagged]
+    flagged = {note.path for note in plan.notes if note.code == "excused" and note.path}
+    excused = [file for file in files if _is_flagged(file, flagged)]
     unread = [replace(f, counted=True, added=max(1, f.lines), removed=0) for f in excused]
     share = coverage([*files, *unread], plan.reviewers)
     finding = f"Reviewers get {percent(share)} of {what}; `gates.{name}` is {least * 100:g}%."
@@ -58,6 +59,12 @@ def _coverage(plan: Plan, name: str, what: str, files: Sequence[FileChange], lea
     elif plan.overflow and plan.overflow.briefs > len(plan.briefs):
         fix = f"Split the change, or set `max_shards: {plan.overflow.max_shards}`."
     return name, share >= least, finding, fix
+
+
+def _is_flagged(file: FileChange, flagged: set[str]) -> bool:
+    """A warning names either the file or its new vendored folder."""
+    is_hidden = not file.counted and file.kind != "ignored"
+    return file.path in flagged or (is_hidden and vendored_folder(file.path) in flagged)
 
 
 def _broken_links(plan: Plan) -> Check:

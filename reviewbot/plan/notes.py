@@ -1,6 +1,7 @@
 """What a plan has to say besides its figures. Ordinary work gets no warning."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from reviewbot.classify.verdict import Verdict
@@ -31,6 +32,12 @@ def file_notes(verdicts: Mapping[str, Verdict]) -> Iterator[Note]:
         elif verdict.kind == "secret":
             message = f"`{path}` may hold a secret, so no reviewer reads it. Check it yourself."
             yield Note("warning", "withheld", message, path)
+    for folder, count in Counter(filter(None, (v.new_folder for v in verdicts.values()))).items():
+        message = (
+            f"`{folder}` is new and is named as vendored, so no reviewer reads its "
+            f"{plural(count, 'code file')}. Check it yourself."
+        )
+        yield Note("warning", "excused", message, folder)
 
 
 def terms_notes(change: Change, settings: Settings, config_path: str | None) -> Iterator[Note]:

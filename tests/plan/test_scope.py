@@ -42,6 +42,7 @@ def test_what_is_outside_the_total_is_listed_with_its_reason(repo):
     before = {
         "old.py": CODE,
         "run.sh": "ls\n",
+        "vendor/modules.txt": "",
         "stub.py": BANNER + CODE,
         "lib": (SUBMODULE, "1" * 40),
     }
@@ -96,6 +97,9 @@ def test_a_banner_added_to_an_existing_file_is_ignored(repo):
         {"app.py": None, "gen/app.py": EDITED},
         {"deploy": b"ls\n#\0\n"},
         {"Dockerfile": b"FROM a\n#\0\n"},
+        {"third_party/fresh.py": "b = 2\n"},
+        {"vendor/tool": "#!/bin/sh\n"},
+        {"vendor/tool.sh": b"ls\n#\0\n"},
     ],
     ids=lambda after: list(after)[-1],
 )
@@ -103,6 +107,22 @@ def test_a_change_does_not_excuse_itself_quietly(repo, after):
     before = {"app.py": CODE, "deploy": "ls\n", ".gitattributes": "gen/* linguist-generated"}
     plan = repo.change(before, after, "gates: {min_coverage: 100%}").plan()
     assert (codes(plan, "warning"), plan["gates"][0]["state"]) == (["excused"], "failed")
+
+
+def test_each_new_vendored_folder_with_code_gets_one_warning(repo):
+    before = {"vendor/a.go": "", ".gitattributes": "ext/** linguist-vendored"}
+    loud = ["api/vendor/a.go", "api/vendor/b/vendor/b.go", "third_party/c.c"]
+    quiet = ["vendor/new/vendor/d.go", "ext/vendor/e.go", "tmp/vendor/f.go", "ui/vendor/LICENSE"]
+    repo.change(before, dict.fromkeys(loud + quiet, CODE), "ignore: [tmp/]")
+    notes = repo.plan()["notes"]
+    assert [note["path"] for note in notes] == ["api/vendor/", "third_party/"]
+    assert notes[0]["message"] == (
+        "`api/vendor/` is new and is named as vendored, so no reviewer reads its 2 code files. "
+        "Check it yourself."
+    )
+    since = repo.rev("topic")
+    repo.commit("topic", {"third_party/c.c": EDITED})
+    assert [note["path"] for note in repo.plan("--since", since)["notes"]] == ["third_party/"]
 
 
 def test_what_only_looks_excusable_is_reviewed(repo):
