@@ -6,9 +6,18 @@ from reviewbot.budget.pricing import model_terms
 from reviewbot.model.errors import UserError
 from reviewbot.model.limits import MAX_TEMPLATE_BYTES
 from reviewbot.model.text import decode_saved
-from reviewbot.model.tree import Tree
+from reviewbot.model.tree import SYMLINK, Tree
 from reviewbot.settings import Settings
 from reviewbot.tokens.counter import check_tokenizer
+
+
+def read_terms_file(tree: Tree, path: str) -> bytes | None:
+    """A symlink's content is the path that it names, which would pass for the file's text."""
+    if tree.paths().get(path) == SYMLINK:
+        raise UserError(
+            f"`{path}` is a symbolic link, which is not followed; commit the file there"
+        )
+    return tree.read([path]).get(path)
 
 
 def template_text(tree: Tree | None, path: str | None) -> str | None:
@@ -16,7 +25,7 @@ def template_text(tree: Tree | None, path: str | None) -> str | None:
     if path is None or tree is None:
         return None
     name = path.removeprefix("./").removeprefix("/")
-    content = tree.read([name]).get(name)
+    content = read_terms_file(tree, name)
     if content is None:
         raise UserError(f"`templates` names `{path}`, which is not committed beside the config")
     if len(content) > MAX_TEMPLATE_BYTES:

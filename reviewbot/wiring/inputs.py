@@ -17,6 +17,7 @@ from reviewbot.model.errors import UserError
 from reviewbot.model.frozen import frozen
 from reviewbot.model.limits import MAX_CONFIG_BYTES, MAX_PATCH_BYTES
 from reviewbot.model.tree import Tree
+from reviewbot.plan.terms import read_terms_file
 from reviewbot.settings import Settings
 from reviewbot.settings.load import find_config, is_config_path, load_settings
 from reviewbot.tokens import TokenCounter, load_counter
@@ -127,7 +128,7 @@ def _settings(
     path = path or find_config(tree.paths())
     if path is None:
         return Settings(), None
-    content = tree.read([path]).get(path)
+    content = read_terms_file(tree, path)
     if content is None:
         raise UserError(
             f"`{path}` is not on the base branch, where settings are read from, or is far too "

@@ -7,7 +7,7 @@ import yaml
 from reviewbot.model.errors import UserError
 from reviewbot.settings import Settings
 from reviewbot.settings.load import load_settings
-from tests.support.repo import CONFIG, json_of, run_cli
+from tests.support.repo import CONFIG, SYMLINK, json_of, run_cli
 
 BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
     f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n"
@@ -103,6 +103,13 @@ def test_config_prints_the_settings_in_force(repo, path):
 def test_two_config_files_are_refused(repo):
     repo.change({CONFIG: "", ".github/reviewbot.yaml": ""}, {})
     assert "hold settings; keep one" in repo.run("plan").stderr
+
+
+@pytest.mark.parametrize("others", [{}, {CONFIG: "templates: {comment: c.j2}"}])
+def test_a_config_or_template_that_is_a_symlink_is_refused_as_that(repo, others):
+    link = "c.j2" if others else CONFIG
+    repo.change({link: (SYMLINK, "elsewhere")} | others, {})
+    assert f"`{link}` is a symbolic link" in repo.run("plan").stderr
 
 
 def test_the_schema_takes_what_the_parser_takes(repo):
