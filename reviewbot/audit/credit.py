@@ -1,15 +1,18 @@
 """How much of one brief has been delivered so far."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from reviewbot.audit.align import BriefText
+from reviewbot.audit.diffs import changed_lines, row_key
 from reviewbot.audit.record import Delivery
 from reviewbot.model.audit import FileAudit, State
 from reviewbot.model.plan import Brief, Passage, Plan
 from reviewbot.model.ranges import Ranges, Span, Spans, merge, size, subtract
 from reviewbot.model.reading_list import reading_list
+from reviewbot.model.text import split_lines
 
 
 class Credit:
@@ -37,12 +40,27 @@ class Credit:
         tallies = [self._shown] if delivery.inferred else [self._shown, self._certain]
         if not delivery.brief:
             self.touched.add(delivery.path)
+            changed = self._file_lines(delivery)
             for tally in tallies:
-                tally.add(delivery.path, delivery.lines, outline_lines=0, whole=delivery.whole)
+                tally.add(delivery.path, changed, outline_lines=0, whole=delivery.whole)
         elif delivery.brief == self.brief.id:
             lines = self._brief_lines(delivery)
             for tally in tallies:
                 self._add_brief_lines(tally, lines)
+
+    def _file_lines(self, delivery: Delivery) -> Ranges:
+        """A diff of other commits, as from `git log -p`, has other text at the same numbers."""
+        if delivery.hunks and self._text and self.unread(delivery.path):
+            return changed_lines(delivery.hunks, among=self._rows[delivery.path])
+        return delivery.lines
+
+    @cached_property
+    def _rows(self) -> defaultdict[str, set[str]]:
+        lines = split_lines(self.brief.text)
+        rows: defaultdict[str, set[str]] = defaultdict(set)
+        for part, path in self._passages:
+            rows[path].update(map(row_key, lines[part.at - 1 : part.at - 1 + part.count]))
+        return rows
 
     def _brief_lines(self, delivery: Delivery) -> Spans:
         """Go by the text where both are at hand, and else by the line numbers."""

@@ -2,11 +2,12 @@
 
 import codecs
 import re
+from collections.abc import Container
 from contextlib import suppress
 
 from reviewbot.audit.record import Delivery
 from reviewbot.model.ranges import Ranges, Span, merge
-from reviewbot.model.text import decode_path, encode_path
+from reviewbot.model.text import decode_path, encode_path, printable
 
 _FILE_HEADER = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n(?=@@ )", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
@@ -18,10 +19,19 @@ def diff_deliveries(output: str) -> list[Delivery]:
     parts = _FILE_HEADER.split(output)
     return [
         Delivery(
-            _path(old if new == "/dev/null" else new), _changed(body), len(body), inferred=True
+            _path(old if new == "/dev/null" else new),
+            changed_lines(body),
+            len(body),
+            inferred=True,
+            hunks=body,
         )
         for old, new, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
     ]
+
+
+def row_key(row: str) -> str:
+    """Return a numbered line in a form that is the same from a brief and from a tool's output."""
+    return "".join(printable(row).removesuffix("\\r").split())
 
 
 def _path(name: str) -> str:
@@ -38,7 +48,12 @@ def _unescape(match: re.Match[str]) -> str:
     return codecs.decode(match[0], "unicode_escape")
 
 
-def _changed(body: str) -> Ranges:
+def changed_lines(body: str, among: Container[str] | None = None) -> Ranges:
+    """With `among`, keep only the lines whose `row_key` is in it."""
+
+    def span(number: int, line: str) -> list[Span]:
+        return [(number, number)] if among is None or row_key(f"{number}{line}") in among else []
+
     removed: list[Span] = []
     added: list[Span] = []
     old = new = old_end = new_end = 0
@@ -48,10 +63,10 @@ def _changed(body: str) -> Ranges:
             old, old_count, new, new_count = (int(number or 1) for number in header.groups())
             old_end, new_end = old + old_count, new + new_count
         elif sign == "-" and old < old_end:
-            removed.append((old, old))
+            removed += span(old, line)
             old += 1
         elif sign == "+" and new < new_end:
-            added.append((new, new))
+            added += span(new, line)
             new += 1
         elif sign in ("", " "):
             old, new = old + 1, new + 1

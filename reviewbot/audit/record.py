@@ -27,6 +27,7 @@ class Delivery:
     inferred: bool = False
     whole: bool = False  # the whole file, or all that the brief has of it
     revision: str = ""  # where it was not the checkout that was read
+    hunks: str = ""  # where a diff was shown, which may be of any two commits
     brief: str = ""  # set once the file is known to be a brief
 
 

@@ -137,6 +137,22 @@ def test_a_diff_delivers_both_sides(review):
     assert review.states(claude(tool)) == every("inferred")
 
 
+def test_a_diff_of_other_commits_earns_nothing(review):
+    review.repo.commit("other", {"tax.py": assignments(20, "other")}, start="main")
+    record = claude(
+        bash("git log -p other", review.repo.git("log", "-p", "other")),
+        bash("git diff HEAD main", review.repo.git("diff", "topic", "main")),
+    )
+    assert review.states(record) == every("not_read")
+
+
+def test_a_diff_is_known_whatever_its_lines_hold(repo, tmp_path):
+    after = {"dos.py": "a\r\nb \r\n", "odd.py": "\ufeff\ta\x1b\r\n\n\\r\n\u202eb"}
+    review = Review(repo, tmp_path / "out", {"odd.py": "old\n"}, after)
+    record = claude(bash("git diff main", repo.git("diff", "main", "topic")))
+    assert set(review.states(record).values()) == {"inferred"}
+
+
 def test_output_set_aside_for_its_size_counts_only_once_it_is_read(review):
     diff = review.repo.git("diff", "main", "topic")
     preview = diff[: diff.index("diff --git a/auth.py")]
