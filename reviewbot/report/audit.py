@@ -58,7 +58,8 @@ def _finding(audit: Audit) -> str:
     if not audit.briefs:
         return "Nothing to audit: the plan has no brief"
     if audit.coverage is None:
-        claimed = any(file.state == "self_reported" for file in files)
+        formats = {record.format for brief in audit.briefs for record in brief.records}
+        claimed = "report" in formats or any(file.state == "self_reported" for file in files)
         return f"Unknown what was read: {'only a self-report' if claimed else 'no usable record'}"
     short, unproven = (_paths(files, states) for states in (_SHORT, _UNPROVEN))
     if not short and not unproven:

@@ -38,6 +38,10 @@ def test_a_report_alone_is_not_evidence(review):
     assert (audit["lines_read"], audit["briefs"][0]["stop_reason"]) == (0, "budget")
 
 
+def test_a_report_that_names_no_file_is_still_called_a_self_report(review):
+    assert review.run(report()).stdout.startswith("Unknown what was read: only a self-report")
+
+
 def test_a_report_of_the_brief_stands_for_its_files(review):
     assert set(review.states(report([".reviewbot/briefs/shared.md"])).values()) == {"self_reported"}
 
