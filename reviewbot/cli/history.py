@@ -50,12 +50,13 @@ def command(
         runs = collect_history(_client(repository, repo, author), author=author, since=start)
     if out:
         write_output(out, history_lines(runs))
+    blocks = history_blocks(runs, by_own_account=not (saved or author))
     if form == "json":
         emit(history_lines(runs))
     elif form == "markdown":
-        emit(blocks_as_markdown(history_blocks(runs)))
+        emit(blocks_as_markdown(blocks))
     else:
-        print_blocks(history_blocks(runs))
+        print_blocks(blocks)
 
 
 def _client(repository: str | None, repo: Path, author: str | None) -> Client:

@@ -13,13 +13,14 @@ from reviewbot.report.tables import Block, Table
 _HEADERS = (">Runs", ">Spent", ">Median", ">Times the floor", ">Lines read", ">Out of budget")
 
 
-def history_blocks(runs: Sequence[Run]) -> Iterator[Block]:
+def history_blocks(runs: Sequence[Run], by_own_account: bool) -> Iterator[Block]:
     if not runs:
         yield "No audits found"
-        yield (
-            "Only comments by the token's own account count. To read a workflow's with your own "
-            "token, add `--author 'github-actions[bot]'`."
-        )
+        if by_own_account:
+            yield (
+                "Only comments by the token's own account count. To read a workflow's with your "
+                "own token, add `--author 'github-actions[bot]'`."
+            )
         return
     pulls = plural(len({run.pull_request for run in runs}), "pull request")
     yield f"{plural(len(runs), 'review')} of {pulls}: {_spent(runs)} spent, {_read(runs)} read"

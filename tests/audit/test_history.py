@@ -130,3 +130,9 @@ def test_since_applies_to_a_saved_history():
     options = ("--history", "-", "--since", "2026-01-12", "--format", "json")
     result = run_cli("history", *options, stdin=history_lines([RUN, later]))
     assert result.stdout == history_lines([later])
+
+
+def test_an_author_is_suggested_only_where_it_would_help(github):
+    assert "--author" in run_cli("history", "acme/widgets").stdout
+    assert run_cli("history", "acme/widgets", "--author", "a").stdout.strip() == "No audits found"
+    assert run_cli("history", "--history", "-", stdin="").stdout.strip() == "No audits found"
