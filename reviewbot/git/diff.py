@@ -130,7 +130,8 @@ def _read_files(
             old_text=texts.get(entry.old_id or ""),
             binary=shown in texts and texts[shown] is None,
         )
-        if entry.old_id == entry.new_id or (section and utf16.isdisjoint(entry.ids)):
+        is_shown = section and all(name in texts and name not in utf16 for name in entry.ids)
+        if entry.old_id == entry.new_id or is_shown:
             file = with_hunks(file, _hunks(section))
         elif not file.binary:
             skipped[number] = entry

@@ -63,13 +63,15 @@ def test_utf16_is_read_as_the_text_that_it_holds(repo, tmp_path):
 
 def test_a_large_file_that_shrinks_keeps_its_removed_lines(repo):
     line = "x" * 99 + "\n"
-    before = {"dump.txt": line * 50001, "tool": b"\0" * 5_000_001}
-    plan = repo.change(before, {"dump.txt": line + "end\n", "tool": "ls\n"}).plan()
+    before = {"dump.txt": line * 50001, "log": line * 50001, "tool": b"\0" * 5_000_001}
+    after = {"dump.txt": line + "end\n", "log": (SYMLINK, "tool"), "tool": "ls\n"}
+    plan = repo.change(before, after).plan()
     assert [(f["kind"], f["added"], f["removed"]) for f in plan["files"]] == [
         ("too_large", 1, 50000),
+        ("symlink", 1, 50001),
         ("text", 1, 0),
     ]
-    assert [(item["path"], item["lines"]) for item in plan["unopened"]] == [("dump.txt", 50001)]
+    assert [item["lines"] for item in plan["unopened"]] == [50001, 50002]
 
 
 def test_a_moved_and_edited_file_is_one_entry(repo):
