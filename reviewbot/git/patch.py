@@ -75,6 +75,9 @@ def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
                 cause = "changes twice, out of order, as in `git log` without --reverse"
                 raise UserError(f"line {first_line}: `{file.path}` {cause}")
             if combined := combine(earlier, file) if earlier else file:
+                if combined.path in files or (earlier and file.status == "copied"):
+                    cause = "is two different files in this series, which cannot be added up"
+                    raise UserError(f"line {first_line}: `{combined.path}` {cause}")
                 files[combined.path], blobs[combined.path] = combined, new_blob
     return tuple(files[path] for path in sorted(files))
 

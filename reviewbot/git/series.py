@@ -19,7 +19,11 @@ def combine(first: FileDiff, second: FileDiff) -> FileDiff | None:
     if second.status == "deleted":
         return _merged(first, second, replace(second, path=origin, text=None))
     old_path = origin if status in ("renamed", "copied") else None
-    return _merged(first, second, replace(second, status=status, old_path=old_path, text=None))
+    old_mode = first.old_mode or second.old_mode
+    if status == "added" or old_mode == second.mode:
+        old_mode = None
+    file = replace(second, status=status, old_path=old_path, old_mode=old_mode, text=None)
+    return _merged(first, second, file)
 
 
 def _merged(first: FileDiff, second: FileDiff, file: FileDiff) -> FileDiff:

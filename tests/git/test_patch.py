@@ -153,6 +153,11 @@ def test_a_series_of_mails_adds_up_to_one_change(repo, seed):
         (GIT + " four\n+unaccounted\n", "line 5: the hunk's lines do not match"),
         (GIT + "Only in b: new.c\n", "line 10: `diff` left this file's content out"),
         (GIT + GIT, "line 10: `src/a.c` changes twice, out of order"),
+        (
+            "--- a/b\n+++ /dev/null\n@@ -1 +0,0 @@\n-b\n"
+            "diff --git a/a b/b\nrename from a\nrename to b\n",
+            "line 5: `b` is two different files in this series",
+        ),
         (HUNK, "line 1: a hunk has no `---` and `+++` lines above it"),
         ("diff --cc a.c\n@@@ -1 -1 +1 @@@\n", "line 1: this is a merge's combined diff"),
         ("Dear all,\n", "found no unified diff"),
@@ -162,6 +167,13 @@ def test_a_damaged_patch_is_refused_with_its_line(patch, message):
     result = run_cli("plan", "--diff", "-", stdin=patch)
     assert result.exit_code == 2
     assert result.stderr.startswith(f"error: stdin: {message}")
+
+
+def test_a_series_keeps_an_earlier_change_of_mode(repo):
+    repo.change({"run": "a\n"}, {"run": (EXECUTABLE, "a\n")})
+    repo.commit("topic", {"run": (EXECUTABLE, "b\n")})
+    (file,) = read_patch(repo.git("format-patch", "--stdout", "main").encode(), "mails").files
+    assert (file.old_mode, file.mode) == ("100644", EXECUTABLE)
 
 
 def test_an_empty_patch_is_an_empty_change():
