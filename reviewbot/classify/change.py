@@ -21,9 +21,9 @@ def judge_files(change: Change, settings: Settings) -> dict[str, Verdict]:
 
     def judged(file: FileDiff) -> Verdict:
         found = judge(file, settings, attributes)
+        folder = folder_hiding(file, settings, attributes.get(file.path, {}))
         # A bare patch does not show which folders are new.
-        folder = change.trees and folder_hiding(file, settings, attributes.get(file.path, {}))
-        is_new = folder and folder not in vendored_on_base()
+        is_new = folder and change.trees and folder not in vendored_on_base()
         return replace(found, new_folder=folder) if is_new else found
 
     def verdict(file: FileDiff) -> Verdict:
