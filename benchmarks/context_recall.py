@@ -5,7 +5,7 @@ its largest non-test file is replayed. Another of its files is found if 8,000 to
 code and structure show a line that the commit edited there. Recall is the mean share found.
 
     python benchmarks/context_recall.py REPO... [--cases 40] [--skip 0] [--shallow]
-    python benchmarks/context_recall.py REPO... --skip 40 --cases 160 --fit
+    python benchmarks/context_recall.py REPO... --skip 40 --cases 120 --fit
 """
 
 import argparse
@@ -74,7 +74,7 @@ def replayed(repo: Path, case: Case, shallow: bool = False) -> Iterator[Inputs]:
         git(clone, "read-tree", parent)
         mode, _, blob = git(clone, "ls-tree", case.commit, "--", case.shown).split()[:3]
         git(clone, "update-index", "--cacheinfo", mode, blob, case.shown)
-        tree = git(clone, "write-tree").strip()
+        tree = git(clone, "write-tree", "--missing-ok").strip()
         head = git(clone, "commit-tree", "-p", parent, "-m", "change", tree).strip()
         if shallow:
             (clone / ".git/shallow").write_text(f"{parent}\n")

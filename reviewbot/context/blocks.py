@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain, pairwise
 
+from reviewbot.context.cutting import cut_into_blocks
 from reviewbot.context.index import Index
 from reviewbot.context.lexicon import Words, parts_of
 from reviewbot.context.subject import Subject
@@ -13,9 +14,7 @@ from reviewbot.model.frozen import frozen
 from reviewbot.model.ranges import Span
 from reviewbot.model.words import words_of
 
-# Five lines, and on to the end of the paragraph if that comes within five more.
-_BLOCK = re.compile(rb"(?:.*\n){1,5}(?:[ \t]*+\S.*\n){0,5}(?:[ \t\r]*+\n){0,2}")
-_SHORTEST_TAIL = 4
+_COMMENT = re.compile(rb"(?m)^[ \t]*+(?:#(?![a-z\[])|/[/*]|\*[ /\n])")
 
 
 @frozen
@@ -29,10 +28,9 @@ class Match:
 
 class Blocks:
     def __init__(self, content: bytes) -> None:
-        self.texts: list[bytes] = _BLOCK.findall(content.removesuffix(b"\n") + b"\n")
-        if len(self.texts) > 1 and self.texts[-1].count(b"\n") < _SHORTEST_TAIL:
-            self.texts[-2:] = [b"".join(self.texts[-2:])]
+        self.texts = list(cut_into_blocks(content))
         self._starts = list(accumulate((text.count(b"\n") for text in self.texts), initial=1))
+        self._comments = [len(_COMMENT.findall(text)) / text.count(b"\n") for text in self.texts]
         self._sequences = [words_of(text) for text in self.texts]
         self.words = list(map(frozenset, self._sequences))
         self._spread = Counter(chain.from_iterable(self.words))
@@ -60,6 +58,8 @@ class Blocks:
                 math.log1p(len(phrases.intersection(pairwise(sequence)))) if phrases else 0
                 for sequence in self._sequences
             ],
+            "comments": self._comments,
+            "last": [0] * (count - 1) + [1],
             "last_test": [0] * (count - 1) + [is_test],
             "block_size": [math.log1p(len(held)) for held in self.words],
             "file_size": [math.log(count)] * count,

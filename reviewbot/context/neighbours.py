@@ -3,8 +3,9 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import count, repeat
 
 from reviewbot.context import weights
 from reviewbot.context.codebase import Codebase
@@ -39,7 +40,7 @@ class Neighbours:
                 self._commits[path].append(commit)
                 self._activity[path] += 1 / (age + 2)
 
-    def likeliest(self, subject: Subject, count: int) -> dict[str, Evidence]:
+    def likeliest(self, subject: Subject, most: int) -> dict[str, Evidence]:
         """Return the files with the strongest ties, best first."""
         ties = self._ties(subject)
         odds: defaultdict[str, float] = defaultdict(float)
@@ -52,12 +53,13 @@ class Neighbours:
         for name, signal in traits.items():
             for path, value in signal.items():
                 odds[path] += weights.FILE[name] * value
-        best = heapq.nsmallest(count, tied, key=lambda path: (-odds[path], path))
+        best = heapq.nsmallest(most, tied, key=lambda path: (-odds[path], path))
         signals = ties | traits
         return {path: {name: one.get(path, 0) for name, one in signals.items()} for path in best}
 
     def _ties(self, subject: Subject) -> dict[str, Signal]:
         overlap = partial(self._code.index.overlap, but=subject.path)
+        commits = self._commits.get(subject.file.old_path or subject.path, ())
         alike = self._named_by(parts(subject.module))
         return {
             "changed_words": _relative(overlap(subject.changed)),
@@ -68,7 +70,8 @@ class Neighbours:
             "test_pair": self._pairs(subject),
             "test_named_alike": {path: alike[path] for path in alike.keys() & self._code.tests},
             "same_folder": _shared_out(self._by_folder.get(folder_of(subject.path), ())),
-            "changed_together": self._changed_together(subject.file.old_path or subject.path),
+            "changed_together": _together(commits, repeat(1 / (len(commits) + 1))),
+            "together_lately": _together(commits, (1 / age for age in count(1))),
         }
 
     def _traits(self, subject: Subject, paths: set[str]) -> dict[str, Signal]:
@@ -99,13 +102,14 @@ class Neighbours:
                 named |= dict.fromkeys(group, rarity(len(group), len(self._languages)))
         return named
 
-    def _changed_together(self, path: str) -> Signal:
-        commits = self._commits.get(path, ())
-        together: defaultdict[str, float] = defaultdict(float)
-        for commit in commits:
-            for other in commit:
-                together[other] += max(1, len(commit) - 1) ** -0.5
-        return {other: math.sqrt(times / (len(commits) + 1)) for other, times in together.items()}
+
+def _together(commits: Sequence[Sequence[str]], shares: Iterable[float]) -> Signal:
+    """Each commit, newest first, ties its files by its share: the fewer files, the more firmly."""
+    together: defaultdict[str, float] = defaultdict(float)
+    for commit, share in zip(commits, shares, strict=False):
+        for path in commit:
+            together[path] += share * max(1, len(commit) - 1) ** -0.5
+    return {path: math.sqrt(total) for path, total in together.items()}
 
 
 def _relative(scores: Signal) -> Signal:
