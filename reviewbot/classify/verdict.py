@@ -37,7 +37,9 @@ def judge(file: FileDiff, settings: Settings, attributes: Mapping[str, Attribute
     old_path, text, old_text = file.old_path or file.path, _new_top(file), _old_top(file)
     unreadable = _unreadable(file, text)
     if unreadable and unreadable.kind == "unchanged":
-        return unreadable
+        starts_to_run = names.kind_by_name(file.path) == "workflow" != names.kind_by_name(old_path)
+        flag = "was moved, unedited, to where it runs as a workflow" if starts_to_run else None
+        return replace(unreadable, flag=flag)
     existed = file.status != "added"
     if is_withheld(file.path, text, settings) or (
         existed and is_withheld(old_path, old_text, settings)
