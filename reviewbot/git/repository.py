@@ -42,6 +42,8 @@ def find_repository(folder: Path) -> Repository:
     advice = "Run reviewbot in a git repository, name one with --repo, or pass a patch with --diff."
     if not folder.is_dir():
         raise NoRepository(f"`{folder}` is not a folder. {advice}")
+    if "\n" in str(folder.resolve()):  # git would read its path as two
+        raise UserError(f"the path of `{folder.resolve()}` holds a line feed; rename the folder.")
     asked = ("--git-path", "objects", "--git-path", "shallow", "--show-object-format")
     args = ("rev-parse", "--path-format=absolute", *asked)
     done = run_git(args, folder, isolated_environment(), check=False)

@@ -4,7 +4,7 @@ import pytest
 
 from reviewbot.model import limits
 from tests.support.plans import by_path, codes, planned
-from tests.support.repo import SYMLINK, assignments, json_of
+from tests.support.repo import SYMLINK, assignments, json_of, run_cli
 from tests.support.tokens import tokens
 
 CODE = assignments(30)
@@ -144,3 +144,9 @@ def test_a_change_past_a_limit_is_refused(repo, monkeypatch, limit):
     result = repo.change({}, dict.fromkeys("abc", CODE)).run("plan")
     assert result.exit_code == 2
     assert result.stderr.startswith("error: this change is over the limit of 2 ")
+
+
+def test_a_folder_that_git_cannot_name_is_refused_with_the_cause(tmp_path):
+    (folder := tmp_path / "two\nlines").mkdir()
+    result = run_cli("plan", "--repo", str(folder))
+    assert (result.exit_code, "holds a line feed" in result.stderr) == (2, True)
