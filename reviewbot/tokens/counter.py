@@ -10,7 +10,7 @@ from reviewbot.tokens.exact import ExactCount
 from reviewbot.tokens.vocabulary import VocabularyUnavailable, check_encoding, load_encoding
 
 ESTIMATE = "estimate"
-_THREADS_FROM_CHARS = 10_000
+_THREADS_FROM_CHARS = 100_000  # each new thread has to warm up its own regular expression
 _MOST_WAITING = 64  # texts, which bounds the memory that they hold
 
 
