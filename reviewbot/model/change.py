@@ -1,6 +1,7 @@
 """A change as git or a patch reports it, before anything is judged or counted."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
@@ -11,7 +12,7 @@ from reviewbot.model.tree import Tree
 Status = Literal["added", "modified", "deleted", "renamed", "copied"]
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Hunk:
     """`old_start` and `new_start` number the next line on each side, even an empty side."""
 

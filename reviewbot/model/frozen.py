@@ -1,10 +1,12 @@
-"""`@frozen`: a frozen dataclass that takes half the time to declare.
+"""`@frozen`: a frozen dataclass that is quick to declare.
 
 `dataclass` compiles each method of each class anew on every start, and a plan loads about a
-hundred classes. These share their comparison, hash and repr.
+hundred classes. These share their methods. A public record, or one made by the hundred thousand,
+is better off as a plain dataclass with slots.
 """
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable
+from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar, dataclass_transform
@@ -15,10 +17,33 @@ Class = TypeVar("Class", bound=type)
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: Class) -> Class:
     cls.__doc__ = cls.__doc__ or cls.__name__  # else dataclass works one out from the signature
-    for name, method in (("__eq__", _eq), ("__hash__", _hash), ("__repr__", _repr)):
-        setattr(cls, name, method)
-    dataclass(frozen=True, eq=False, repr=False)(cls)
+    dataclass(init=False, eq=False, repr=False)(cls)
+    methods = {"init": _initializer(cls), "eq": _eq, "hash": _hash, "repr": _repr}
+    for name, method in (methods | {"setattr": _refuse, "delattr": _refuse}).items():
+        setattr(cls, f"__{name}__", method)
     return cls
+
+
+def _initializer(cls: Any) -> Callable[..., None]:
+    items = {item.name: item for item in fields(cls)}
+    defaults = {name: item.default for name, item in items.items() if item.default is not MISSING}
+    made = {n: i.default_factory for n, i in items.items() if i.default_factory is not MISSING}
+    check = getattr(cls, "__post_init__", None)
+
+    def initialize(self: Any, /, *args: Any, **named: Any) -> None:
+        given = dict(zip(items, args, strict=False), **named)
+        values = defaults | {name: make() for name, make in made.items()} | given
+        if len(given) < len(args) + len(named) or values.keys() != items.keys():
+            raise TypeError(f"{cls.__name__} takes each of {', '.join(items)} once")
+        self.__dict__.update(values)
+        if check:
+            check(self)
+
+    return initialize
+
+
+def _refuse(self: Any, name: str, *value: Any) -> None:
+    raise FrozenInstanceError(f"cannot change {self.__class__.__name__}.{name}")
 
 
 @cache

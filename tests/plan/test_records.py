@@ -60,3 +60,6 @@ def test_a_frozen_record_is_a_value():
     assert repr(one) == "Login(name='a')"
     with pytest.raises(FrozenInstanceError):
         one.name = "b"
+    for args, named in [((), {}), ("abc", {}), ("a", {"name": "b"}), ("a", {"mail": "b"})]:
+        with pytest.raises(TypeError, match="Login takes each of name, password once"):
+            Login(*args, **named)
