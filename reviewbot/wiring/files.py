@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 from reviewbot.model.errors import UserError
 from reviewbot.model.limits import MAX_RECORD_BYTES
@@ -49,3 +50,16 @@ def read_plan(path: Path) -> Plan:
         return from_data(Plan, data, "plan")
     except (ValueError, RecursionError) as error:
         raise UserError(f"`{path}` cannot be read as a plan: {error}. {fix}") from None
+
+
+def brief_ids_in(path: Path) -> set[str]:
+    """Return none if this is no plan. The rest of a large one is dropped as it is parsed."""
+
+    def ids_only(record: dict[str, Any]) -> dict[str, Any]:
+        return {key: record[key] for key in ("briefs", "id") if key in record}
+
+    try:
+        plan = json.loads(read_input(path, "plan", MAX_RECORD_BYTES), object_hook=ids_only)
+        return {brief["id"] for brief in plan["briefs"]}
+    except (ValueError, RecursionError, TypeError, KeyError):
+        return set()

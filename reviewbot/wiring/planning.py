@@ -1,7 +1,6 @@
 """Making a plan and writing it out."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import astuple, replace
 from os import PathLike
 from pathlib import Path
@@ -14,7 +13,7 @@ from reviewbot.model.plan import Plan
 from reviewbot.model.serial import to_data, to_json
 from reviewbot.plan.flow import Job, plan_change
 from reviewbot.settings import Settings
-from reviewbot.wiring.files import read_plan, write_output
+from reviewbot.wiring.files import brief_ids_in, write_output
 from reviewbot.wiring.inputs import Request, may_mend, open_inputs
 
 StrPath = str | PathLike[str]
@@ -103,9 +102,7 @@ def write_plan(plan: Plan, out: Path) -> None:
 
 def _clear_old_briefs(out: Path) -> None:
     """A brief left by an earlier plan would be reviewed again. Other files are not ours."""
-    folder, earlier = out / "briefs", set()
-    with suppress(UserError):
-        earlier = {brief.id for brief in read_plan(out / "plan.json").briefs}
+    folder, earlier = out / "briefs", brief_ids_in(out / "plan.json")
     try:
         if folder.is_symlink():
             folder.unlink()

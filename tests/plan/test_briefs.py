@@ -1,6 +1,7 @@
 import re
 
 import pyromark
+import pytest
 
 from reviewbot.git.change import Revisions
 from reviewbot.model.change import PullRequest
@@ -109,6 +110,12 @@ def test_briefs_of_an_earlier_plan_are_removed(repo, tmp_path):
     planned(repo, tmp_path / "out", "--config", repo.path / "c.yml")
     (tmp_path / "out/briefs/mine.md").write_text("My notes.\n")
     assert set(planned(repo, tmp_path / "out")[1]) == {"shared", "mine"}
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"briefs": [1]}', '{"briefs": [{"id": []}]}'])
+def test_a_damaged_earlier_plan_is_replaced(repo, tmp_path, text):
+    (tmp_path / "plan.json").write_text(text)
+    assert set(planned(repo.change({}, {"a.md": "one\n"}), tmp_path)[1]) == {"shared"}
 
 
 def test_a_template_wraps_the_excerpts_and_cannot_drop_them(repo, tmp_path):
