@@ -16,7 +16,7 @@ Event = dict[str, Any]
 Value = TypeVar("Value", str, list[Any], dict[str, Any])
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Delivery:
     """Lines of one file that reached the model."""
 

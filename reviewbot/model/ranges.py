@@ -1,8 +1,7 @@
 """Sets of line numbers, kept as sorted, disjoint, inclusive ranges."""
 
 from collections.abc import Iterable
-
-from reviewbot.model.frozen import frozen
+from dataclasses import dataclass
 
 Span = tuple[int, int]
 Spans = tuple[Span, ...]
@@ -42,7 +41,7 @@ def size(spans: Spans) -> int:
     return sum([end - start for start, end in spans]) + len(spans)
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Ranges:
     """Changed lines of one file: removed ones by their old number, added ones by their new."""
 
