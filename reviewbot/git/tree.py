@@ -71,15 +71,21 @@ class GitTree:
         if not any(b"linguist-" in content for content in files.values()):
             return False
         self._store.run("read-tree", self._revision, index=self._revision)
-        for path, content in files.items():
-            if content.startswith(BOM_UTF8):  # git skips one in a work tree, but not in an index
-                self._stage(path, content.removeprefix(BOM_UTF8))
+        # Git skips a BOM in a work tree, but not in an index.
+        self._stage({p: c.removeprefix(BOM_UTF8) for p, c in files.items() if c[:3] == BOM_UTF8})
         return True
 
-    def _stage(self, path: str, content: bytes) -> None:
-        blob = self._store.run("hash-object", "-w", "--stdin", stdin=content).stdout.strip()
-        entry = b"100644 %s\t%s\0" % (blob, encode_path(path))
-        self._store.run("update-index", "-z", "--index-info", stdin=entry, index=self._revision)
+    def _stage(self, files: Mapping[str, bytes]) -> None:
+        if not files:
+            return
+        names = [f"staged-{number}" for number in range(len(files))]
+        for name, content in zip(names, files.values(), strict=True):
+            (self._store.folder / name).write_bytes(content)
+        args = ("hash-object", "-w", "--stdin-paths")
+        blobs = self._store.run(*args, stdin="\n".join(names).encode()).stdout.split()
+        entries = zip(blobs, map(encode_path, files), strict=True)
+        listing = b"".join(b"100644 %s\t%s\0" % entry for entry in entries)
+        self._store.run("update-index", "-z", "--index-info", stdin=listing, index=self._revision)
 
     def scan(self, paths: Iterable[str]) -> dict[str, bytes]:
         ids = self._ids(paths)

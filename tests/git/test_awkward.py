@@ -107,6 +107,7 @@ def test_a_million_spaces_are_counted_in_pieces(repo):
     [
         {".gitattributes": "\ufeffgen/** linguist-generated\r\n"},
         {"gen/.gitattributes": "\ufeff*.py linguist-generated\n"},
+        {".gitattributes": "\ufeff*.c text", "gen/.gitattributes": "\ufeff* linguist-generated"},
         {".gitattributes": "gen/** linguist-generated\n", "git~1/a": "", "a\\.git\\b": ""},
     ],
 )

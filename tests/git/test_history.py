@@ -147,6 +147,7 @@ def test_more_files_start_no_more_git_processes(tmp_path, monkeypatch, options):
     clones = []
     for count in (3, 80):
         kept = {f"lib{n}.py": f"def help{n}(): pass\n" for n in range(count)}
+        kept |= {f"gen{n}/.gitattributes": "\ufeff*.py linguist-generated\n" for n in range(count)}
         old = {f"app{n}.py": f"import lib{n}\n" for n in range(count)}
         new = {path: f"{text}help1()\n" for path, text in old.items()}
         origin = Repo(tmp_path / f"origin{count}").change(kept | old, new)
