@@ -65,7 +65,10 @@ def _without_messages(lines: list[str]) -> list[str]:
 def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
     files: dict[str, FileDiff] = {}
     blobs: dict[str, str] = {}
-    for first_line, section, may_be_cut in _file_sections(lines):
+    sections = _file_sections(lines)
+    # A header may end at `index` on purpose. In the last file alone, that looks like a cut.
+    may_be_cut = not any(_ends_at_index(section) for _, section in sections[:-1])
+    for first_line, section in sections:
         if file := _read_file(section, first_line, may_be_cut):
             earlier = files.pop(
                 file.old_path or "" if file.status == "renamed" else file.path, None
@@ -82,17 +85,14 @@ def _read_files(lines: Sequence[str]) -> tuple[FileDiff, ...]:
     return tuple(files[path] for path in sorted(files))
 
 
-def _file_sections(lines: Sequence[str]) -> Iterator[tuple[int, Sequence[str], bool]]:
-    """Yield each file's first line number, its lines, and whether a bare header means a cut."""
+def _file_sections(lines: Sequence[str]) -> list[tuple[int, Sequence[str]]]:
+    """Return each file's first line number, and its lines."""
     sections = list(islice(_sections(lines), limits.MAX_CHANGED_FILES + 1))
     if len(sections) > limits.MAX_CHANGED_FILES:
         raise UserError(f"over the limit of {limits.MAX_CHANGED_FILES:,} changed files")
     if not sections and any(line.strip() for line in lines):
         raise UserError("found no unified diff in it")
-    # A header may end at `index` on purpose. In the last file alone, that looks like a cut.
-    bare_headers = any(_ends_at_index(lines[start:end]) for start, end in sections[:-1])
-    for start, end in sections:
-        yield start + 1, lines[start:end], not bare_headers
+    return [(start + 1, lines[start:end]) for start, end in sections]
 
 
 def _blob_ids(section: Sequence[str]) -> tuple[str, str]:
