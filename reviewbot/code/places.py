@@ -11,13 +11,12 @@ from reviewbot.code.known_lines import Code, KnownFile, KnownLines, code_of, lin
 from reviewbot.model.change import Change
 from reviewbot.model.findings import Finding, Fingerprint, Snapshot
 
-_NEIGHBOURS = (-2, -1, 1, 2)
 _MOST_LINES = 20  # of a long range, its start is what is followed
 _MOST_WORDS = 6
 _NEARBY_LINES = 12
 _NEARBY_CHARS = 4  # of each one's digest
 _MOST_COPIES = 25  # of one line or word that are compared, on each side of the last known place
-_BEYOND_DOUBT = 3  # points of evidence, with which no other file is searched
+_BEYOND_DOUBT = 3  # points of evidence that settle where a finding's lines are
 _LARGEST_SEARCHED = 500_000  # bytes of a file that a finding's lines may have moved to
 _NO_EVIDENCE = ("", line_digest(""))  # a neighbour that is out of sight, or blank
 _GONE = "gone"
@@ -165,45 +164,46 @@ def _edited_or_moved(finding: Finding, mark: Fingerprint, code: Code) -> tuple[s
         return finding.path, 0
 
     scores = _traces(finding, mark, lines)
-    evidence, moved = 0.0, None
-    if _may_move(finding) and max(scores.values(), default=0) < _BEYOND_DOUBT:
-        evidence, moved = _in_other_files(finding, mark, code)
+    is_in_doubt = max(scores.values(), default=0) < _BEYOND_DOUBT
+    if is_in_doubt and _may_move(finding) and (moved := _in_other_files(finding, mark, code)):
+        return moved
     if not has_file:
-        return moved
-    line = max(scores, key=lambda n: (scores[n], -abs(n - finding.line), -n), default=0)
-    # A word that another file shares is no reason to leave a line that was rewritten in place.
-    if line and (scores[line] >= evidence or evidence < _BEYOND_DOUBT):
-        return finding.path, line
-    if moved:
-        return moved
+        return None
+    if scores:
+        return finding.path, max(scores, key=lambda n: (scores[n], -abs(n - finding.line), -n))
     if mark.changed and (mark.words or _beside_neighbours(finding, mark, lines)):
         return None
     # With nothing to know it by, it may be any line. A reviewer can tell.
     return finding.path, min(finding.line, max(lines.text, default=1))
 
 
-def _in_other_files(
-    finding: Finding, mark: Fingerprint, code: Code
-) -> tuple[float, tuple[str, int] | None]:
-    """Return the evidence that the lines moved to another file, on `_traces`' scale, and where."""
-    best: tuple[float, tuple[str, int] | None] = (0.0, None)
+def _in_other_files(finding: Finding, mark: Fingerprint, code: Code) -> tuple[str, int] | None:
+    """Return the place in another file that the lines have moved to, if that is beyond doubt."""
+    scores = {}
     for path, file in code.items():
-        lines = file.new
-        if path == finding.path or not lines.changed:
-            continue
-        if not finding.line:
-            if lines.digest == mark.code:
-                return 1, (path, 0)
-            continue
-        scores = _traces(finding, mark, lines)
-        held = _word_shares(finding, mark, lines)
-        agreeing, copy = _best_copy(finding, mark, lines)
-        if copy and lines.is_changed(copy) and agreeing >= mark.needed:
-            scores[copy], held[copy] = agreeing + _BEYOND_DOUBT, 1
-        for line, score in scores.items():
-            if held.get(line, 0) >= 1 / 2 and score > best[0]:
-                best = (score, (path, line))
-    return best
+        if path != finding.path and file.new.changed:
+            for line, score in _signs_of_a_move(finding, mark, file.new).items():
+                if score >= _BEYOND_DOUBT:
+                    scores[path, line] = score
+    return max(scores, key=lambda place: scores[place], default=None)
+
+
+def _signs_of_a_move(finding: Finding, mark: Fingerprint, lines: KnownLines) -> dict[int, float]:
+    """Return points for another file's lines. Its words alone, which any may share, are too few."""
+    if not finding.line:
+        return {0: _BEYOND_DOUBT} if lines.digest == mark.code else {}
+    shares = _word_shares(finding, mark, lines)
+    scores = {line: 2 * share for line, share in shares.items() if share >= 1 / 2}
+    agreeing, copy = _best_copy(finding, mark, lines)
+    if copy and lines.is_changed(copy) and agreeing >= mark.needed:
+        is_distinctive = len(mark.words) > 1  # unlike `return None`
+        scores[copy] = _BEYOND_DOUBT if is_distinctive else 2
+    length = finding.last_line - finding.line
+    for line in scores:
+        for number, digest in zip(_neighbours(line, length), mark.around, strict=False):
+            if lines.digests.get(number) == digest and lines.words(number):  # not a mere bracket
+                scores[line] += 1
+    return scores
 
 
 def _traces(finding: Finding, mark: Fingerprint, lines: KnownLines) -> dict[int, float]:
@@ -219,11 +219,10 @@ def _traces(finding: Finding, mark: Fingerprint, lines: KnownLines) -> dict[int,
 
 def _beside_neighbours(finding: Finding, mark: Fingerprint, lines: KnownLines) -> Counter[int]:
     """Return how many of the finding's neighbours stand as if it were on each line."""
-    length = finding.last_line - finding.line
+    distances = _neighbours(0, finding.last_line - finding.line)
     counts: Counter[int] = Counter()
-    for offset, digest in zip(_NEIGHBOURS, mark.around, strict=False):
+    for distance, digest in zip(distances, mark.around, strict=False):
         if digest not in _NO_EVIDENCE:
-            distance = offset + length if offset > 0 else offset
             found = _nearest(lines.by_digest.get(digest, []), finding.line)
             counts.update(number - distance for number in found)
     return counts
@@ -267,8 +266,12 @@ def _nearest(numbers: list[int], line: int) -> list[int]:
     return numbers[max(0, at - _MOST_COPIES) : at + _MOST_COPIES]
 
 
+def _neighbours(line: int, length: int) -> tuple[int, ...]:
+    return line - 2, line - 1, line + length + 1, line + length + 2
+
+
 def _around(lines: KnownLines, line: int, length: int) -> tuple[str, ...]:
-    return tuple(lines.digests.get(line + n + (length if n > 0 else 0), "") for n in _NEIGHBOURS)
+    return tuple(lines.digests.get(number, "") for number in _neighbours(line, length))
 
 
 def _agreeing(one: tuple[str, ...], other: tuple[str, ...]) -> int:

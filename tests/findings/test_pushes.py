@@ -117,6 +117,46 @@ def test_only_lines_that_leave_the_change_end_a_finding_unasked(new_shop, after,
     assert states(shop.findings(previous=second)) == [(EMPTY["title"], 23, "open")]
 
 
+SIZE = "function size() {\n  return 1;\n}\n"
+PARSE = "function parse(text) {\n  log(text);\n  return eval(text);\n}\n"
+CALC = "function calc(request) {\n  return eval(request.body);\n}\n"
+TWIN = "function calc(text) {\n  return eval(text);\n}\n"
+GONE = ("parse.js", 6, "removed")
+
+
+@pytest.mark.parametrize(
+    ("other", "after", "place"),
+    [
+        (CALC, {"parse.js": SIZE}, GONE),
+        (CALC, {"parse.js": SIZE + PARSE.replace("  return eval(text);\n", "")}, GONE),
+        (CALC, {"parse.js": None}, GONE),
+        (TWIN, {"parse.js": SIZE}, GONE),
+        (CALC, {"parse.js": SIZE, "calc.js": CALC + PARSE}, ("calc.js", 6, None)),
+        (
+            CALC,
+            {"parse.js": None, "read.js": PARSE.replace("eval(text)", "eval(text.trim())")},
+            ("read.js", 3, None),
+        ),
+    ],
+    ids=["function", "line", "file", "twin", "moved", "renamed and edited"],
+)
+def test_a_finding_changes_files_only_when_its_code_does(new_shop, other, after, place):
+    shop = new_shop(after={"parse.js": SIZE + PARSE, "calc.js": other})
+    said = finding(6, "Runs its input", text=SIZE + PARSE, path="parse.js")
+    first = shop.findings(closing(SECURITY, said))
+    shop.push(after)
+    assert [(f["path"], f["line"], f["outcome"]) for f in shop.listed(previous=first)] == [place]
+
+
+def test_a_line_like_no_other_is_followed_without_its_neighbours(new_shop):
+    shop = new_shop()
+    first = shop.findings(closing(SECURITY, INJECTION))
+    line = FAULTS.splitlines(True)[1]
+    shop.push({"shop.py": SHOP.replace(line, ""), "db.py": f"def query(db, name):\n{line}"})
+    [found] = shop.listed(previous=first)
+    assert (found["path"], found["line"], found["state"]) == ("db.py", 2, "open")
+
+
 def test_fixed_needs_a_new_commit_and_no_dissent(new_shop):
     shop = new_shop()
     first = shop.findings(closing(QUALITY, EMPTY))
