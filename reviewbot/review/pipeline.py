@@ -15,7 +15,7 @@ from reviewbot.model.history import Run
 from reviewbot.model.plan import Plan
 from reviewbot.plan.output import write_plan
 from reviewbot.review.auditing import Audited, Reviewed, audit_records
-from reviewbot.review.planning import keeping_work, plan_change
+from reviewbot.review.planning import plan_change, with_kept_work
 from reviewbot.reviewers.protocol import Answers, Reviewer
 from reviewbot.state.earlier import StateStore
 from reviewbot.state.files import FINDINGS_FILE
@@ -67,7 +67,8 @@ def run_review(review: Review) -> RunResult:
         with locked(review.folder.path):
             return _plan_and_review(review)
     with review.folder.opened(request.repo, request.revisions, request.patch):
-        return _plan_and_review(replace(review, request=keeping_work(request, review.folder.path)))
+        request = with_kept_work(request, review.folder.path, keep=True)
+        return _plan_and_review(replace(review, request=request))
 
 
 def _plan_and_review(review: Review) -> RunResult:

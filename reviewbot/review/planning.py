@@ -36,11 +36,12 @@ def plan_change(
     )
 
 
-def keeping_work(request: Request, out: Path) -> Request:
-    """Return the request with a run's folder as the place where uncommitted work is kept."""
+def with_kept_work(request: Request, out: Path, *, keep: bool) -> Request:
+    """Return a request that reads the uncommitted work in a run's folder, and may add its own."""
     if request.patch:
         return request
-    return replace(request, revisions=replace(request.revisions, kept_work=kept_work_in(out)))
+    revisions = replace(request.revisions, kept_work=kept_work_in(out), keeps_work=keep)
+    return replace(request, revisions=revisions)
 
 
 def plan_locally(
@@ -48,8 +49,8 @@ def plan_locally(
 ) -> Plan:
     """Return the plan for a user's options, and write it to `out` if that is given."""
     store = FolderStore(previous, history)
-    if previous and kept_work_in(previous).is_dir():  # a run's folder, whose next run is priced
-        request = keeping_work(request, previous)
+    if previous:  # it may be a run's folder, whose next run is priced
+        request = with_kept_work(request, previous, keep=False)
     plan = plan_change(request, store, resume=previous is not None)
     if out is not None:
         write_plan(plan, out)

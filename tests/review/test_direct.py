@@ -424,7 +424,9 @@ def test_a_second_run_of_uncommitted_work_pays_for_its_edits_and_sees_its_losses
         (repo.path / path).write_text(text)
     run(reviews, "--worktree")
     (repo.path / "tax.py").write_text("def tax(x):\n    return x * 2\n")
+    kept = set((tmp_path / "out").rglob("*"))
     priced = repo.plan("--worktree", "--model", SONNET, "--previous", tmp_path / "out")
+    assert set((tmp_path / "out").rglob("*")) == kept
     [brief] = run(reviews, "--worktree").briefs
     assert [file["path"] for file in brief["files"]] == ["tax.py"]
     assert [place["path"] for place in priced["briefs"][0]["contents"]] == ["tax.py"]

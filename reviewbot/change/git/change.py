@@ -28,7 +28,8 @@ class Revisions(Struct, frozen=True):
     worktree: bool = False  # the head is the files as they stand
     output: Path | None = None  # our own folder, which is no part of the work
     staged: bool = False  # the head is the index, and the base is HEAD unless one is named
-    kept_work: Path | None = None  # the folder in which uncommitted work outlasts a run
+    kept_work: Path | None = None  # the folder that holds earlier runs' uncommitted work
+    keeps_work: bool = False  # this work is added to it, which takes the run's lock
 
     @property
     def is_uncommitted(self) -> bool:
@@ -58,7 +59,7 @@ def read_change(store: Store, revisions: Revisions, tip_tree: Tree | None = None
         work = commit_work(store, head, revisions.output)
         head = work.commit
         notes += work.notes
-        if revisions.kept_work:
+        if revisions.kept_work and revisions.keeps_work:
             keep_work(store, head, revisions.kept_work)
     tree_of = {commit: GitTree(store, commit) for commit in (base, head, tip)}
     trees = Trees(tree_of[base], tree_of[head], tip_tree or tree_of[tip])
