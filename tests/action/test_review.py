@@ -76,6 +76,23 @@ def test_one_step_reviews_posts_and_confirms_a_fix(repo, github, runner, model, 
     assert KEY not in first.log + first.summary + github.bodies[0]
 
 
+def test_a_fix_that_was_read_without_a_verdict_gets_a_brief_for_that_alone(
+    repo, github, runner, model, review
+):
+    repo.change({}, FAULTY, STRICT)
+    earlier = [{"id": finding_id(review(github.open_pull())), "verdict": "fixed"}]
+    repo.commit("topic", {"app.py": "def run(text):\n    return int(text)\n"})
+    assert review(github.open_pull()).exit_code == 1
+    model.script = lambda asked: Say(report(asked, earlier=earlier))
+    step = review(github.open_pull())
+    [asked], plan = model.asked, runner.plan_of(step)
+    assert (plan["briefs"][0]["contents"], "return int(text)" in asked.text) == ([], True)
+    assert 0 < float(step.outputs["cost-usd"]) <= plan["cost"]["max_usd"]
+    assert (step.exit_code, step.outputs["open-findings"], check(github)) == (0, "0", "success")
+    review(github.open_pull())
+    assert (model.asked, check(github)) == ([], "success")
+
+
 def finding_id(step):
     return json.loads(Path(step.outputs["findings-file"]).read_text())["findings"][0]["id"]
 
