@@ -65,6 +65,9 @@ def _complete(plan: Plan, audit: Audit) -> Gate:
         fix = "Mend the cause, and run the review again."
         return gate("complete", False, finding, fix, plan.settings, plan.labels)
     share, shown, fix = _of_the_briefs(audit)
+    if plan.first_round_read is not None and plan.first_round_read >= COMPLETE_SHARE:
+        share = plan.first_round_read  # a follow-up on its last few lines cannot undo that
+        shown = f"The first round's records show {percent(share)} of the plan read"
     finding = f"{shown}; `gates.complete` takes {percent(COMPLETE_SHARE)}."
     return gate("complete", share >= COMPLETE_SHARE, finding, fix, plan.settings, plan.labels)
 

@@ -192,6 +192,7 @@ class Plan(Struct, frozen=True):
     backlog: Backlog | None = None  # only with `since`
     open_findings: tuple[Finding, ...] = ()  # of earlier pushes, each at its place now
     ended_findings: tuple[Finding, ...] = ()
+    first_round_read: float | None = None  # in a follow-up, the share of its plan, if no run failed
     change_digest: str = ""  # of its changed lines, whatever their numbers
     # The settings ride along, so that an audit or a meter in another job needs no checkout.
     settings: Settings = field(default_factory=Settings)

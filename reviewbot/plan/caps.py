@@ -50,7 +50,7 @@ def within_caps(
     if not plan.should_review:
         return plan
     spend, caps = plan.settings.spend, []
-    one_run = _likely(plan) / len(plan.briefs)
+    one_run = plan.cost.likely_usd / len(plan.briefs)
     for key, usd in (("pull_request", spend.pull_request), ("month", spend.month)):
         if usd is None:
             continue
@@ -88,7 +88,7 @@ def _stopped(plan: Plan, key: str, unknown: UnknownSpend) -> Plan:
 
 def _capped(plan: Plan, cap: Cap, plan_under: PlanUnder) -> Plan:
     label = _label(plan)
-    fits = cap.room > 0 and _likely(plan) <= cap.room
+    fits = cap.room > 0 and plan.cost.likely_usd <= cap.room
     if _is_lifted(plan):
         if fits:
             return plan
@@ -111,16 +111,16 @@ def _capped(plan: Plan, cap: Cap, plan_under: PlanUnder) -> Plan:
 
 def _near_warning(plan: Plan, chosen: Candidate, cap: Cap, label: str) -> Note:
     cheaper, given_up = chosen.plan, chosen.given_up
-    usd = dollars(_likely(cheaper))
+    usd = dollars(cheaper.cost.likely_usd)
     said = [str(cap)]
     if given_up:
-        full = dollars(_likely(plan))
+        full = dollars(plan.cost.likely_usd)
         said.append(f"To cost about {usd} and not {full}, this plan gives up {_listed(given_up)}.")
     kept = _lines_handed_over(cheaper)
     lost = {path: lines - kept.get(path, 0) for path, lines in _lines_handed_over(plan).items()}
     if any(lines > 0 for lines in lost.values()):
         said.append(f"That leaves {_lines_in_words(plan, lost)} unreviewed.")
-    if _likely(cheaper) > cap.room:
+    if cheaper.cost.likely_usd > cap.room:
         said.append(f"At about {usd}, this review will likely pass the cap, and be the last.")
     said.append(f"The label `{label}` overrides this.")
     return Note("warning", "cap_near", " ".join(said))
@@ -134,10 +134,6 @@ def _cut_off_notes(plan: Plan, cap: float) -> Iterator[Note]:
             f"the dearest likely costs {dollars(dearest)}."
         )
         yield Note("note", "cap_on_run", message)
-
-
-def _likely(plan: Plan) -> float:
-    return plan.cost.likely_usd
 
 
 def _lines_handed_over(plan: Plan) -> dict[str, int]:

@@ -1,17 +1,14 @@
 """A whole review: plan, have the briefs answered, audit, and follow up once on what went unread."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewbot.audit.gates import completeness, with_completeness
 from reviewbot.budget.gates import any_failed
 from reviewbot.findings.gather import Checkout
 from reviewbot.inputs.request import Request
-from reviewbot.model.cost import RunningTotal, UnknownSpend
-from reviewbot.model.history import Run
 from reviewbot.model.plan import Plan
 from reviewbot.plan.output import write_plan
 from reviewbot.review.auditing import Audited, Reviewed, audit_records
@@ -91,7 +88,6 @@ def _plan_and_review(review: Review) -> RunResult:
     write_plan(follow_up, folder.path)
     # As a record, the first round's findings stay new, and merge with the follow-up's.
     second = _run_round(review, follow_up, folder.first_round / FINDINGS_FILE)
-    second = _no_less_complete(second, first)
     return RunResult(plan, (replace(first, folder=folder.first_round), second))
 
 
@@ -110,19 +106,6 @@ def _run_round(review: Review, plan: Plan, *more_records: Path) -> Round:
     return Round(answers, audited, reviewed, out)
 
 
-def _no_less_complete(follow_up: Round, first: Round) -> Round:
-    """A follow-up that leaves the last few lines unread does not undo a complete first round."""
-    outcome = completeness(first.reviewed.audit)
-    if outcome is None or outcome.state != "passed":
-        return follow_up
-    if any(brief.failure for brief in follow_up.reviewed.audit.briefs):
-        return follow_up
-    audit = with_completeness(follow_up.reviewed.audit, outcome)
-    reviewed = replace(follow_up.reviewed, audit=audit)
-    reviewed.write(follow_up.folder)
-    return replace(follow_up, reviewed=reviewed)
-
-
 def _plan_follow_up(review: Review, first: Round) -> Plan | None:
     """Return a plan of what the first round left unread, if that is worth a second."""
     is_from_stdin = str(review.request.patch) == "-"  # which cannot be read twice
@@ -131,10 +114,13 @@ def _plan_follow_up(review: Review, first: Round) -> Plan | None:
         return None
     if first.reviewed.plan.settings.is_direct:  # a second round would pass its ceiling
         return None
-    store = _AfterRound(review.store, first)
-    plan = plan_change(replace(review.request, again=False), store, resume=True, track=True)
+    request, last_round = replace(review.request, again=False), FolderStore(first.folder)
+    plan = plan_change(request, review.store, last_round=last_round, resume=True, track=True)
     if not plan.should_review:
         return None
+    audit = first.reviewed.audit
+    if not any(brief.failure for brief in audit.briefs):
+        plan = replace(plan, first_round_read=audit.coverage)
     # Its briefs list the first round's findings, but those are not of an earlier push.
     return replace(plan, open_findings=first.reviewed.plan.open_findings)
 
@@ -143,17 +129,3 @@ def _left_lines_unread(reviewed: Reviewed) -> bool:
     """Return whether a record shows a gap. A run that shows nothing would only do so again."""
     files = (file for brief in reviewed.audit.briefs for file in brief.files)
     return any(file.lines and file.state in ("not_read", "partly_read") for file in files)
-
-
-class _AfterRound(FolderStore):
-    """The state as a round has left it: its files, and the store's history and spend."""
-
-    def __init__(self, store: StateStore, done: Round) -> None:
-        super().__init__(done.folder)
-        self._store = store
-
-    def history(self) -> Sequence[Run]:
-        return self._store.history()
-
-    def months_spend(self) -> RunningTotal | UnknownSpend | None:
-        return self._store.months_spend()  # which the folder's log has by now

@@ -17,6 +17,7 @@ def plan_change(
     request: Request,
     store: StateStore,
     *,
+    last_round: StateStore | None = None,
     resume: bool = False,
     track: bool = False,
     max_briefs: int | None = None,
@@ -24,13 +25,15 @@ def plan_change(
     """Return the plan of what earlier reviews have left to read.
 
     Whatever the profile, `resume` takes stored receipts and `track` prepares new ones.
+    A follow-up takes receipts and findings from its `last_round`, and the rest from the store.
     """
     since = request.revisions.since is not None
+    earlier = last_round or store
     return make_plan(
         request,
         history=store.history(),
         max_briefs=max_briefs,
-        earlier=partial(read_earlier, store, resume=resume, since=since, again=request.again),
+        earlier=partial(read_earlier, earlier, resume=resume, since=since, again=request.again),
         this_month=store.months_spend,
         track=track,
     )

@@ -32,6 +32,8 @@ if habit == "hangs":
 if habit == "tells":
     print(json.dumps({"env": sorted(os.environ), "cwd": str(Path.cwd()), "words": sys.argv[3:]}))
     sys.exit()
+if habit == "stops":
+    brief = brief.partition("### `second.py`")[0]
 if habit == "skims":
     brief = re.split(r"(?m)^(?=### `second.py`)", brief)[0 if "### `first.py`" in brief else 1]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from reviewbot import audit_review, merge_findings
-from tests.support.repo import Repo
+from tests.support.repo import Repo, assignments
 
 AGENT = (sys.executable, Path(__file__).with_name("agent.py"))
 FILES = {"first.py": "total = eval(order)\n", "second.py": "rate = 1\nfee = eval(note)\n"}
@@ -110,6 +110,30 @@ def test_one_follow_up_hands_over_what_went_unread(repo, run, tmp_path):
     assert places(data) == [("first.py", 1, "new"), ("second.py", 2, "new")]
     assert "1+total" not in (tmp_path / "out/briefs/shared.md").read_text()
     assert (tmp_path / "out/first-round/records/shared.out").exists()
+
+
+def test_again_follows_up_only_on_what_it_left_unread(repo, run, tmp_path):
+    repo.change({}, FILES, "profile: lean")
+    run(*AGENT, "reads")
+    result = run(*AGENT, "skims", "{brief}", options=("--again",))
+    audit = result.data["audit"]
+    first = json.loads((tmp_path / "out/first-round/audit.json").read_text())
+    assert (first["lines"], first["lines_read"], audit["lines"]) == (3, 1, 2)
+    assert (result.exit_code, audit["change"]["coverage"]) == (0, 1)
+    assert (result.data["cost_usd"], audit["spent"]["cost_usd"]) == (0.5, 0.75)
+    assert places(result.data) == [("first.py", 1, "open"), ("second.py", 2, "open")]
+    assert run(*AGENT, "fails").data["audit"]["briefs"] == []
+
+
+@pytest.mark.parametrize(("lines_read", "state"), [(30, "passed"), (3, "failed")])
+def test_a_follow_up_that_reads_nothing_leaves_the_gate_as_it_was(
+    repo, run, tmp_path, lines_read, state
+):
+    repo.change({}, FILES | {"first.py": assignments(lines_read)})
+    audit, out = run(*AGENT, "stops", "{brief}").data["audit"], tmp_path / "out"
+    assert (audit["lines"], audit["lines_read"], audit["gates"][0]["state"]) == (2, 0, state)
+    stored = audit_review(out / "plan.json", [out / "records/shared.out"], repo=repo.path)
+    assert stored["gates"] == audit["gates"]
 
 
 def test_under_lean_a_second_run_reviews_only_what_changed(repo, run):
