@@ -35,6 +35,7 @@ from reviewbot.review.auditing import Audited, Reviewed, audit_records
 from reviewbot.state.codec import visible_text
 from reviewbot.state.files import read_plan_with_briefs
 from reviewbot.state.posted_findings import Posts
+from reviewbot.state.reviewer_notes import own_notes, standing_notes, with_earlier_notes
 from reviewbot.state.summary import (
     Summary,
     is_outdated,
@@ -153,13 +154,18 @@ def _post_comment(
             or is_first
             or not (is_outdated(summary, plan.head, run) or head_has_moved(step, plan.head))
         ):
+            shown = with_earlier_notes(findings, plan, summary.notes)
+            summary = replace(summary, notes=standing_notes(shown) if may_quote else ())
             added = with_audit(with_statuses(summary, statuses, True), plan, audit, run)
             spent = running_total(added)
-            text = render_audit_comment(plan, audit, findings, spent=spent, may_quote=may_quote)
+            text = render_audit_comment(plan, audit, shown, spent=spent, may_quote=may_quote)
             return added, text
         runner.log("The pull request has a newer commit, so this review is kept but not shown.")
         if previous is None:
             return None
+        if may_quote:
+            notes = dict.fromkeys(summary.notes + own_notes(findings))
+            summary = replace(summary, notes=tuple(notes))
         summary = with_statuses(summary, statuses, False)
         return with_older_audit(summary, plan, audit, run), visible_text(previous)
 

@@ -144,9 +144,9 @@ def _post(step: Step, plan: Plan, posts: Posts | None) -> Plan:
         spent = running_total(summary)
         if audit and not plan.briefs:  # the earlier reviews still speak for the change
             earlier = plan.open_findings + plan.ended_findings
-            findings = Findings(FINDINGS_SCHEMA, plan.head, earlier)
+            findings = Findings(FINDINGS_SCHEMA, plan.head, earlier, earlier_notes=summary.notes)
             return summary, render_audit_comment(plan, audit, findings, spent=spent)
-        return summary, render_comment(shown, spent=spent.cost_usd)
+        return summary, render_comment(shown, spent=spent.cost_usd, earlier_notes=summary.notes)
 
     post_comment(step, revise, attention=needs_attention(shown))
     _post_check(step, shown, is_audited)

@@ -15,7 +15,7 @@ from reviewbot.comment.conclusion import (
     notes_for_the_author,
     saving_line,
 )
-from reviewbot.comment.findings import finding_lists
+from reviewbot.comment.findings import finding_lists, one_line
 from reviewbot.comment.unopened import unopened_link_rows, unopened_rows, unopened_total
 from reviewbot.forge import host_of
 from reviewbot.model.notes import Gate
@@ -41,13 +41,21 @@ DIALECT = Dialect(
 
 
 def render_comment(
-    plan: Plan, *, limit: int = COMMENT_BYTES, audit: Any = None, spent: float | None = None
+    plan: Plan,
+    *,
+    limit: int = COMMENT_BYTES,
+    audit: Any = None,
+    spent: float | None = None,
+    earlier_notes: Sequence[str] = (),
 ) -> str:
     """Return the comment.
 
     `audit` is what the audit's section shows; `spent` is the pull request's running total.
+    `earlier_notes` are reviewers' notes, for a comment with no audit to bring them.
     """
     values = _values(plan, audit, spent, is_summary=False)
+    if not audit:
+        values["earlier_notes"] = [one_line(note) for note in earlier_notes]
     path = plan.settings.templates.comment
     if path and plan.comment_template is not None:
         source = TemplateFile(path, plan.comment_template)
@@ -116,6 +124,7 @@ def _values(plan: Plan, audit: Any, spent: float | None, is_summary: bool) -> di
         "plan": to_data(plan),
         "audit": to_data(audit),
         "findings": findings,
+        "earlier_notes": audit["earlier_notes"] if audit else [],
         "budgets": to_data(budget_table(plan)),
         "spent": spent,
         "state": state_of(plan.gates, needs_attention(plan)),

@@ -146,6 +146,7 @@ class Findings(Struct, frozen=True):
     gates: tuple[Gate, ...] = ()
     reviewer_notes: tuple[Answer, ...] = ()  # each report's `notes`, for the human reviewer
     verdicts: tuple[Verdict, ...] = ()  # those given at this commit
+    earlier_notes: tuple[str, ...] = ()  # of earlier reviews that still stand, the newest first
 
     def count_new(self, brief: str) -> int | None:
         """Return how many new findings a brief leads; None if it gave no list."""

@@ -17,6 +17,7 @@ from reviewbot.reviewers.protocol import Answers, Reviewer
 from reviewbot.state.earlier import StateStore
 from reviewbot.state.files import FINDINGS_FILE
 from reviewbot.state.folder import FolderStore, RunFolder, locked
+from reviewbot.state.reviewer_notes import with_earlier_notes
 
 
 class Review(Struct, frozen=True):
@@ -101,6 +102,8 @@ def _run_round(review: Review, plan: Plan, *more_records: Path) -> Round:
     records = [*answers.records, *map(str, more_records)]
     audited = audit_records(plan, records, checkout, secrets=review.secrets, endings=endings)
     reviewed = audited.with_findings()
+    findings = with_earlier_notes(reviewed.findings, plan, review.folder.reviewer_notes())
+    reviewed = replace(reviewed, findings=findings)
     reviewed.write(out)
     review.folder.log(reviewed.audit)
     return Round(answers, audited, reviewed, out)

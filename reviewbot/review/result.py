@@ -97,7 +97,7 @@ def _print_warnings(warnings: Sequence[str]) -> None:
 
 
 def _print_to_check(shown: Overview) -> None:
-    if not (shown.to_check or shown.reviewer_notes):
+    if not (shown.to_check or shown.reviewer_notes or shown.earlier_notes):
         return
     say()
     say("Look at these yourself", "bold")
@@ -107,6 +107,8 @@ def _print_to_check(shown: Overview) -> None:
         say_indented(f"`--format markdown` lists {plural(len(shown.more_to_check), 'more file')}.")
     for note in shown.reviewer_notes:
         say_indented(f"The reviewer says: {note}")
+    for note in shown.earlier_notes:
+        say_indented(f"An earlier review said: {note}")
 
 
 def _print_ended(shown: Overview) -> None:

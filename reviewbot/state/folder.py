@@ -19,6 +19,7 @@ from reviewbot.state.branches import STATE_FOLDER, BranchStates
 from reviewbot.state.codec import read_file
 from reviewbot.state.files import AUDIT_FILE, FINDINGS_FILE, PLAN_FILE, read_findings
 from reviewbot.state.history import RUNS_FILE, in_order, log_runs, read_history
+from reviewbot.state.reviewer_notes import standing_notes
 from reviewbot.util.errors import UserError
 from reviewbot.util.files import write_output
 
@@ -120,6 +121,13 @@ class RunFolder:
             owner = os.fsdecode(mark.read_bytes())
         if owner and Path(owner) != self._checkout and Path(owner, ".git").exists():
             raise UserError(f"`{self.path}` holds the review of `{owner}`. Name another --out.")
+
+    def reviewer_notes(self) -> tuple[str, ...]:
+        """Return the notes in the findings.json that the next round will replace."""
+        try:
+            return standing_notes(read_findings(self.path / FINDINGS_FILE))
+        except UserError:  # there is none, or it is damaged
+            return ()
 
     def clear(self) -> None:
         """Delete what only the last run needed."""

@@ -18,7 +18,7 @@ from reviewbot.model.findings import FindingStatus, rank
 from reviewbot.model.history import OTHER_TEAMS, Planned, Run
 from reviewbot.model.plan import Plan
 from reviewbot.model.receipts import Receipts
-from reviewbot.state.codec import Hidden, Seal, decode, hide, reveal
+from reviewbot.state.codec import Hidden, Seal, decode, hidden_json, hide, reveal
 from reviewbot.state.history import run_from
 from reviewbot.state.statuses import pack_statuses, unpack_statuses
 from reviewbot.state.trimming import trimmed
@@ -34,6 +34,7 @@ _NOT_COLUMNS = ("pull_request", "repository")  # whoever reads the comment knows
 _COLUMNS = [column.name for column in fields(Run) if column.name not in _NOT_COLUMNS]
 _REMEMBERED = 300  # more than a matrix has jobs
 _MOST_GATES = 8
+_NOTES_BYTES = 6_100  # one note of the greatest length, with every character escaped
 _MOST_FINDINGS = 1000  # whose ids ride with the receipts
 _SIGNATURE_BYTES = 100
 _KEY_CHARS = 6
@@ -54,6 +55,7 @@ class Summary(Struct, frozen=True):
     failed: tuple[str, ...] | None = None  # the gates that an audit of `head` failed, if one ran
     receipts: Receipts | None = None
     findings: tuple[FindingStatus, ...] = ()  # a reader with no key gets them unverified
+    notes: tuple[str, ...] = ()  # the reviewers', the newest first
     # Why what the comment held does not count.
     doubt: str | None = None
 
@@ -103,13 +105,16 @@ def _runs_in(rows: Any) -> tuple[Run, ...]:
 
 
 def summary_line(summary: Summary, seal: Seal | None = None, room: int | None = None) -> str:
-    """Return one HTML comment and a line feed. Receipts get what the rows leave of `room` bytes."""
+    """Return one HTML comment and a line feed. Receipts get what is left of `room` bytes."""
     summary = _fitted(summary)
+    left = MAX_RECEIPTS_BYTES
+    if room is not None:
+        left = min(left, room - _size_of_rows(summary))
+    left -= len(pack_statuses(summary.findings))
+    while summary.notes and len(hidden_json(summary.notes)) > min(left, _NOTES_BYTES):
+        summary = replace(summary, notes=summary.notes[:-1])
     if summary.receipts and summary.receipts.readings is not None:
-        left = MAX_RECEIPTS_BYTES
-        if room is not None:
-            left = min(left, room - _size_of_rows(summary))
-        left -= len(pack_statuses(summary.findings))
+        left -= len(hidden_json(summary.notes))
         summary = replace(summary, receipts=trimmed(summary.receipts, left))
     return _encode(summary, seal)
 
@@ -215,11 +220,12 @@ def _fitted(summary: Summary) -> Summary:
 
 
 def _size_of_rows(summary: Summary) -> int:
-    """Return the line's size without the findings, and the receipts' keys, ids and definitions."""
+    """Return the line's size without findings, notes, and receipts' keys, ids and definitions."""
     bare = summary.receipts and replace(
         summary.receipts, readings=None, definitions={}, findings=()
     )
-    return len(_encode(replace(summary, receipts=bare, findings=()), None)) + _SIGNATURE_BYTES
+    rows = replace(summary, receipts=bare, findings=(), notes=())
+    return len(_encode(rows, None)) + _SIGNATURE_BYTES
 
 
 def _encode(summary: Summary, seal: Seal | None) -> str:

@@ -148,6 +148,10 @@ The changed files hold 133 tokens, and one run takes all 4 reviewers' roles. Exp
 
 <sub>Anyone with write access can dismiss a finding: comment `/reviewbot dismiss ID REASON`.</sub>
 
+#### Look at these yourself
+
+- An earlier review said: I could not tell whether `transfer` is idempotent. Ask whoever owns the gateway.
+
 #### The plan for this commit
 
 | Reviewers | Budget | Given (tokens) | Fits |
@@ -179,6 +183,7 @@ This review and earlier ones covered 16 of the 17 changed lines.
 
 - [`.env`](diff): It may hold a secret, so no model was shown it.
 - [`shop/auth/staff.py`](diff): One of the riskiest files (auth, crypto or secrets: `auth` in its path).
+- An earlier review said: I could not tell whether `transfer` is idempotent. Ask whoever owns the gateway.
 
 #### Fixed or dismissed
 
@@ -235,6 +240,23 @@ def test_three_pushes_with_a_fix_and_a_dismissal(shop, github):
     assert github.check_runs[-1]["output"]["title"] == "2 open findings: 1 medium, 1 low"
 
 
+def test_notes_stay_until_the_whole_change_is_reviewed_again(shop, github):
+    shop.review(notes="Who owns the gateway?")
+    shop.push()
+    assert "- An earlier review said: Who owns the gateway?\n" in comment(github)
+    shop.push({name: text.replace("db", "store") for name, text in FILES.items()})
+    assert "- An earlier review said: Who owns the gateway?\n" in comment(github)
+    shop.review(notes="Is a refund logged?")
+    assert "Who owns" not in comment(github)
+    shop.push({"README.md": "Refunds.\n"}).review(notes="Is this all of the manual?")
+    assert re.findall(
+        "(?m)^- (The reviewer says|An earlier review said): (.*)", comment(github)
+    ) == [
+        ("The reviewer says", "Is this all of the manual?"),
+        ("An earlier review said", "Is a refund logged?"),
+    ]
+
+
 def test_a_model_s_and_a_person_s_words_stay_text(shop, github):
     token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     words = f"x](//a.invalid) @octocat | <img src=x> </details> `<!-- reviewbot -->` {token} \\"
@@ -243,9 +265,9 @@ def test_a_model_s_and_a_person_s_words_stay_text(shop, github):
     github.add_comment(1, f"/reviewbot dismiss {ids['critical']} {words}", "maintainer")
     before = comment(github)
     shop.push()
-    for text in (before, comment(github)):
+    for text, times in ((before, 3), (comment(github), 4)):  # by then with the dismissal's reason
         page = rendered(text)
-        assert visible(page).count("x](//a.invalid) @octocat | <img src=x>") == 3
+        assert visible(page).count("x](//a.invalid) @octocat | <img src=x>") == times
         assert not re.search("<img|<h1|@octocat", re.sub("<code>.*?</code>", "", page))
         assert all(url.startswith(github.url) for url in re.findall('href="([^"]*)', page))
         assert not re.search(f"(?m)^/reviewbot|<!-- reviewbot|{token}", text)

@@ -73,9 +73,15 @@ def test_a_later_plan_carries_the_rows_forward(add, review):
     assert with_plan(before, plan, WorkflowRun(2)).runs == before.runs
 
 
+def test_the_oldest_notes_make_room():
+    notes = tuple(f"{n} {'a' * 998}" for n in range(10))
+    assert read_summary(summary_line(Summary(notes=notes))).notes == notes[:6]
+    assert read_summary(summary_line(Summary(notes=notes), room=1500)).notes == notes[:1]
+
+
 @given(st.text(st.sampled_from('-<>!\n\\"a\udcff')))
 def test_no_text_ends_the_html_comment(name):
-    summary = Summary(runs=(Run((name,), "branch", model=name),))
+    summary = Summary(runs=(Run((name,), "branch", model=name),), notes=(name,))
     line = summary_line(summary)
     assert line.count("--") == 2 and line.count("\n") == 1
     assert (read_summary(line + "Text"), visible_text(line + "Text")) == (summary, "Text")

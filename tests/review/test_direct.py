@@ -408,6 +408,14 @@ def test_again_sets_the_receipts_aside_and_keeps_the_findings(repo, run, server)
     assert [finding["state"] for finding in result.data["findings"]["findings"]] == ["open"]
 
 
+def test_a_run_that_reads_nothing_keeps_the_reviewers_notes(repo, run):
+    repo.change({}, CALC, "profile: lean")
+    run(lambda asked: Say(report(asked, notes="Who may call this?")))
+    assert run().data["findings"]["earlier_notes"] == ["Who may call this?"]
+    assert "An earlier review said: Who may call this?" in run(form="text").stdout
+    assert run(reviews, "--again").data["findings"]["earlier_notes"] == []
+
+
 def test_the_months_cap_counts_the_folders_own_runs(repo, run, server):
     repo.change({}, CALC, "spend: {month: 0.001}")
     run()

@@ -51,6 +51,7 @@ Earlier reviews covered 2 of the 3 changed lines, and nothing new was read.
 Look at these yourself
     .env: It may hold a secret, so no model was shown it.
     auth.py: One of the riskiest files (auth, crypto or secrets: `auth` in its path).
+    An earlier review said: Who may call this?
 
 Fixed or dismissed
     Dismissed by dev: The request is run as code (high, auth.py:2). Reason: Only staff call it

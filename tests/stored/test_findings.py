@@ -7,6 +7,7 @@ import pytest
 from reviewbot.state.codec import Seal
 from reviewbot.state.files import read_findings
 from reviewbot.state.posted_findings import read_post
+from reviewbot.state.reviewer_notes import standing_notes
 from reviewbot.state.summary import read_summary
 from reviewbot.util.serial import to_data
 from tests.stored.test_stored import assert_whole, load
@@ -42,3 +43,10 @@ def test_a_signed_summary_gives_its_outcomes_back():
     assert [(s.id, s.outcome, s.dismissal, s.when_fixed) for s in statuses] == [
         (f.id, f.outcome, f.dismissal, f.when_fixed) for f in stored
     ]
+
+
+def test_reviewers_notes():
+    seal = Seal("a made-up key", "acme/widgets", 1, "")
+    summary = read_summary((HERE / "notes-1/summary.txt").read_text(), seal)
+    in_a_folder = standing_notes(read_findings(HERE / "notes-1/findings.json"))
+    assert summary.notes == in_a_folder == ("Is a refund logged?", "Who owns the gateway?")

@@ -51,7 +51,7 @@ def _section(
     is_left_unsaid = False
     if not may_quote:
         is_left_unsaid = bool(findings.findings or shown.reviewer_notes)
-        shown = replace(shown, findings=FindingLists(), reviewer_notes=())
+        shown = replace(shown, findings=FindingLists(), reviewer_notes=(), earlier_notes=())
     cost = cost_sentence(plan, audit.briefs)
     if spent and spent.cost_usd > round(audit.cost_usd or 0, 6):
         cost += f" Spent on this pull request so far: {money(spent.cost_usd)}."

@@ -15,9 +15,8 @@ from reviewbot.model.audit import Audit, BriefAudit
 from reviewbot.model.findings import Findings
 from reviewbot.model.notes import Gate
 from reviewbot.model.plan import Plan
-from reviewbot.util.text import plural, shortened
-
-_NOTE_CHARS = 1_000
+from reviewbot.state.reviewer_notes import own_notes
+from reviewbot.util.text import plural
 
 
 class Overview(Struct, frozen=True):
@@ -29,6 +28,7 @@ class Overview(Struct, frozen=True):
     to_check: Sequence[FileToCheck]
     more_to_check: Sequence[FileToCheck]
     reviewer_notes: Sequence[str]
+    earlier_notes: Sequence[str]
 
 
 def overview(plan: Plan, audit: Audit, findings: Findings) -> Overview:
@@ -42,7 +42,6 @@ def overview(plan: Plan, audit: Audit, findings: Findings) -> Overview:
         to_check, more_to_check = [], []
         if any_failed(gate for gate in gates if gate.name == "complete"):
             gates = [gate for gate in gates if gate.name != "severity"]  # it would say the same
-    notes = (shortened(one_line(note.text), _NOTE_CHARS) for note in findings.reviewer_notes)
     return Overview(
         state=state_of(plan.gates + audit.gates, attention),
         verdict=verdict(plan, audit, findings),
@@ -51,7 +50,8 @@ def overview(plan: Plan, audit: Audit, findings: Findings) -> Overview:
         unmet_gates=gates,
         to_check=to_check,
         more_to_check=more_to_check,
-        reviewer_notes=list(dict.fromkeys(filter(None, notes))),
+        reviewer_notes=[one_line(note) for note in own_notes(findings)],
+        earlier_notes=[one_line(note) for note in findings.earlier_notes],
     )
 
 
