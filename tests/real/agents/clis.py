@@ -30,6 +30,9 @@ class Agent:
         """Write the user's settings, and return the environment."""
         raise NotImplementedError
 
+    def trust(self, home, folder):
+        """Mark the checkout as trusted, as a user who works in it has."""
+
     def delegate(self):
         """Return the replies that start a sub-agent and wait for it."""
         return []
@@ -75,6 +78,10 @@ class Codex(Agent):
         _write(home / ".codex/config.toml", f"{config}model_providers.scripted = {{{provider}}}\n")
         return {"MODEL_KEY": KEY}
 
+    def trust(self, home, folder):
+        with (home / ".codex/config.toml").open("a") as config:
+            config.write(f'projects."{folder}".trust_level = "trusted"\n')
+
     def shell(self, command):
         return _call("exec_command", cmd=command)
 
@@ -113,7 +120,10 @@ class Gemini(Agent):
 
     def connect(self, home, url):
         settings = {
-            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "security": {
+                "auth": {"selectedType": "gemini-api-key"},
+                "folderTrust": {"enabled": "${REQUIRE_TRUST:-true}"},
+            },
             "privacy": {"usageStatisticsEnabled": False},
         }
         _write(home / ".gemini/settings.json", settings)
@@ -126,6 +136,9 @@ class Gemini(Agent):
             "GEMINI_API_KEY": KEY,
             "GEMINI_MODEL": "gemini-2.5-pro",
         }
+
+    def trust(self, home, folder):
+        _write(home / ".gemini/trustedFolders.json", {str(folder): "TRUST_FOLDER"})
 
     def shell(self, command):
         return _call("run_shell_command", command=command)

@@ -22,9 +22,8 @@ CLOSING = Reply(f"One fault.\n\n```reviewbot-report\n{json.dumps(_REPORT)}\n```"
 def documented(name):
     """Return the words of an agent's line in the manual."""
     lines = (ROOT / "docs/agents.md").read_text().splitlines()
-    commands = [shlex.split(line) for line in lines if line.startswith(_RUN)]
-    [command] = [words for words in commands if name.split("-")[0] in words]
-    return command
+    [line] = [line for line in lines if line.startswith(_RUN) and f"{name.split('-')[0]} " in line]
+    return shlex.split(line)
 
 
 @dataclass
@@ -70,6 +69,7 @@ def run_agent(name, command, model, folder, parts, prompt=""):
         environment["PYTHONPATH"] = str(ROOT)
     with model:
         environment |= AGENTS[name].connect(home, model.url)
+        AGENTS[name].trust(home, folder)
         done = subprocess.run(
             command,
             input=prompt.encode(),
