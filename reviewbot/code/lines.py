@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from reviewbot.util.words import find_word
+
 NAME = re.compile(r"[^\W\d]\w*")
 KEYWORDS = frozenset(
     """abstract and any as assert async await bool boolean break byte case catch char class const
@@ -24,11 +26,12 @@ _IMPORT = re.compile(
     r"\s*(?:import\b|from\s+\S+\s+import\b|(?:pub\s+)?use\s|using\s[^(]*;|package\s|#\s*include"
     r"|export\s.*\bfrom\b|\}\s*from\b)"
 )
-_LEADS_TO_A_USE = re.compile(
-    r"(?:[=!\"'`(\[:|+]|->|&&|\b(?:return|new|await|throw|raise|if|in|not|and|or|case|defer|go"
-    r"|assert|yield|extends|implements))\s*$"
-    r"|^\s*(?:(?:import|from|use) |export \{|//|/?\*\s|# (?!\s*define))"
+_SIGNS_BEFORE_A_USE = (*"=!\"'`([:|+", "->", "&&")
+_WORD_BEFORE_A_USE = re.compile(
+    r"\b(?:return|new|await|throw|raise|if|in|not|and|or|case|defer|go|assert|yield|extends"
+    r"|implements)$"
 )
+_DEFINES_NOTHING = re.compile(r"\s*(?:(?:import|from|use) |export \{|//|/?\*\s|# (?!\s*define))")
 _TYPED_PARAMETER = re.compile(r"\(\w+\??:? [\w.*\[]")
 _OWNS_A_DEFINITION = re.compile(r"^\s*(?:self|this)\.$|\b(?:def|fun|function|exports|prototype)\b")
 
@@ -49,10 +52,10 @@ def is_import(line: str) -> bool:
 @lru_cache(maxsize=65_536)  # each edited file asks about the same hits
 def may_define(line: str, name: str) -> bool:
     """Return False if the line plainly only uses the name, which spares parsing its file."""
-    found = next((word for word in NAME.finditer(line) if word[0] == name), None)
-    if found is None:
+    at = find_word(name, line)
+    if at < 0:
         return False
-    before, after = line[: found.start()], line[found.end() :].rstrip()
+    before, after = line[:at], line[at + len(name) :].rstrip()
     if after.startswith((".", "->", "::")):
         return False
     if before.endswith("."):
@@ -62,7 +65,13 @@ def may_define(line: str, name: str) -> bool:
         return not is_call or _TYPED_PARAMETER.match(after) is not None
     is_argument = before.count("(") > before.count(")") and "constructor" not in before
     is_assigned = "=" in before and "(" not in before
-    return not (is_argument or is_assigned or _LEADS_TO_A_USE.search(before.removesuffix("::")))
+    return not (is_argument or is_assigned or _leads_to_a_use(before.removesuffix("::")))
+
+
+def _leads_to_a_use(before: str) -> bool:
+    if before.rstrip().endswith(_SIGNS_BEFORE_A_USE) or _DEFINES_NOTHING.match(before):
+        return True
+    return any(map(_WORD_BEFORE_A_USE.search, before.split()[-1:]))
 
 
 def _not_code(language: str) -> re.Pattern[str]:

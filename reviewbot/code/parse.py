@@ -11,7 +11,7 @@ from reviewbot.code.outline.macros import first_branches, without_visibility_mac
 
 MAX_CHARS = 2_000_000
 
-_MOST_KEPT_CHARS = 4_000_000  # a tree takes some 30 times the memory of its text
+_MOST_KEPT_CHARS = 6_000_000  # a tree takes some 30 times the memory of its text
 # ast-grep finds a node's column from the start of its line, so a long line costs its square.
 _LONGEST_LINE = 50_000
 _MINIFIED_CHARS_PER_LINE = 500

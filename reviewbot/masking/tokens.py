@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from reviewbot.masking.values import Secret, is_hash, is_random
@@ -20,7 +20,7 @@ _LAST_KEY_LINE = re.compile(
     rf"{_GAP}{{1,80}}?([A-Za-z0-9+/]{{1,39}}=*)(?:{_GAP}|=\w{{4}}){{0,80}}?(?:-----END|Private-MAC)"
 )
 
-_LONG_WORD = re.compile(r"[A-Za-z0-9_-]{20,}")
+_LONG_WORD = re.compile(r"(?<![A-Za-z0-9_-])[A-Za-z0-9_-]{20,}")
 _CAPITAL_WITHIN = re.compile("[a-z0-9][A-Z]")
 _PREFIXED = re.compile(r"[a-z]{2,10}[_-](?=.*[A-Z]).{20,}")
 # An SSH public key starts with AAAA.
@@ -66,14 +66,16 @@ def issued_tokens(text: str) -> Iterator[Secret]:
                 yield Secret(start, end, _kind(finding.rule_id))
 
 
-def random_words(text: str) -> set[str]:
+@lru_cache(maxsize=2)  # both sides of a diff are asked about the same rows
+def random_words(text: str) -> frozenset[str]:
     """Return the words that could be a token, or part of one. A bare hash names no issuer."""
     words = set(filter(_may_be_token, set(_LONG_WORD.findall(text))))
     if words:
         words -= set(_LONG_WORD.findall(" ".join(_CHECKSUM_OR_DATA.findall(text))))
-    return words
+    return frozenset(words)
 
 
+@lru_cache(maxsize=4096)
 def _may_be_token(word: str) -> bool:
     if is_hash(word):
         return False

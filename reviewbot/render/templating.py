@@ -85,9 +85,12 @@ def _compiled(source: TemplateFile, dialect: Dialect) -> Template:
 
 
 class _BuiltIn(BaseLoader):
+    def __init__(self) -> None:
+        self._paths = set(TEMPLATES_FOLDER.rglob("*.j2"))
+
     def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
         path = TEMPLATES_FOLDER / template
-        if path not in TEMPLATES_FOLDER.rglob("*.j2"):
+        if path not in self._paths:
             raise TemplateNotFound(template, f"`{template}` is not a built-in template")
         return path.read_text(encoding="utf-8"), str(path), None
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import cache
 
 import bracex
-from pathspec import GitIgnoreSpec
 
 _MOST_CHOICES = 100
 _MOST_BRACES = 50  # deeper nesting could overflow bracex's stack
@@ -14,6 +13,10 @@ _MOST_BRACES = 50  # deeper nesting could overflow bracex's stack
 @cache
 def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     """Return a test for paths, by .gitignore's rules. Raises ValueError for a bad pattern."""
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec  # it loads slowly, and the defaults have no patterns
+
     lines = []
     for pattern in patterns:
         lines += _as_gitignore(pattern)

@@ -56,11 +56,11 @@ def load_encoding(name: str, folder: str | None) -> tiktoken.Encoding:
     with _loading, tempfile.TemporaryDirectory(prefix="reviewbot-") as scratch:
         copies = _local_copies(folder)
         for cached_name, path in copies.items():
-            shutil.copyfile(path, Path(scratch, cached_name))
+            shutil.copy2(path, Path(scratch, cached_name))
         with _tiktoken_cache_in(scratch):
             encoding = _load_in_time(name)
         for path in Path(scratch).iterdir():
-            if path.name not in copies or not filecmp.cmp(path, copies[path.name], shallow=False):
+            if path.name not in copies or not filecmp.cmp(path, copies[path.name]):
                 _keep_download(path)
     return encoding
 

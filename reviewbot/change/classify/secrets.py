@@ -36,11 +36,9 @@ _LOGIN = re.compile(
     r"|(service[_-]account[^/]*|[^/]*secrets?)\.ya?ml)$"
 )
 _LOGIN_TEXT = re.compile(
-    r'^(//\S+:_authToken ?=|[ \t{]*"auths" ?:| *client-key-data:|kind: Config\b|current-context:'
-    r"|aws_secret_access_key ?=)",
-    re.MULTILINE,
+    r'\n(//\S+:_authToken ?=|[ \t{]*"auths" ?:| *client-key-data:|kind: Config\b|current-context:'
+    r"|aws_secret_access_key ?=)"
 )
-_KUBERNETES = re.compile(r"^apiVersion:", re.MULTILINE)
 _KEY_FILE = re.compile(r"[\s\ufeff]*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-)")
 _PUBLIC_PEM = re.compile(r"-----BEGIN (CERTIFICATE|(RSA )?PUBLIC KEY)")
 _KUBERNETES_SECRET = re.compile(r"^kind: *[\"']?Secret\b", re.MULTILINE)
@@ -67,9 +65,10 @@ def is_secret(path: str, text: str) -> bool:
 
 
 def _are_secret_settings(path: str, text: str) -> bool:
-    if _LOGIN_TEXT.search(text) and holds_credential(text):
+    lines = f"\n{text}"  # in a large lock file, a line feed is found far faster than `^`
+    if _LOGIN_TEXT.search(lines) and holds_credential(text):
         return True
-    if _KUBERNETES.search(text):  # any other object only refers to secrets
+    if "\napiVersion:" in lines:  # any other object only refers to secrets
         return _is_kubernetes_secret(text)
     if _SUSPECT.fullmatch(names.file_name(path)):
         return not _is_only_about_secrets(path, text)

@@ -29,9 +29,14 @@ class GitTree:
     def __init__(self, store: Store, revision: str) -> None:
         self._store = store
         self._revision = revision
+        self._listed: _Listing | None = None
 
-    @cached_property
     def _listing(self) -> _Listing:
+        # Not a `cached_property`, whose lock in Python 3.11 would list two trees one at a time.
+        self._listed = self._listed or self._list()
+        return self._listed
+
+    def _list(self) -> _Listing:
         output = decode_path(self._store.run("ls-tree", "-r", "-z", self._revision).stdout)
         modes, ids = {}, {}
         for entry in output.split("\0")[:-1]:
@@ -42,10 +47,11 @@ class GitTree:
         return _Listing(modes, ids)
 
     def _ids(self, paths: Iterable[str]) -> dict[str, str]:
-        return {path: self._listing.blobs[path] for path in paths if path in self._listing.blobs}
+        blobs = self._listing().blobs
+        return {path: blobs[path] for path in paths if path in blobs}
 
     def paths(self) -> Mapping[str, str]:
-        return self._listing.modes
+        return self._listing().modes
 
     def sizes(self, paths: Iterable[str]) -> dict[str, int]:
         ids = self._ids(paths)
