@@ -22,6 +22,7 @@ _MOST_HOPS = 5  # of imports, as in Claude Code
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.(?:md[cx]?|rst|txt))\b")
 _LINK = re.compile(r"(?:\]\(|`)([\w./-]+\.(?:md[cx]?|rst))[)#`]")
 _BINDS = re.compile(r"(?i)\b(?:mandatory|must|required|always|follow|adhere)")
+_GUIDE = re.compile(r"(?i)readme|contributing|commit|pull.request")
 _EVERYWHERE = "Rules for the whole repository"
 
 
@@ -35,6 +36,9 @@ class RuleFile(Struct, frozen=True):
 
     @property
     def is_for_people(self) -> bool:
+        """Whether it is mostly process, as a guide is even when a file for agents imports it."""
+        if self.path != self.loaded_as and _GUIDE.match(posixpath.basename(self.path)):
+            return True
         return names.CONTRIBUTING.fullmatch(self.loaded_as) is not None
 
 

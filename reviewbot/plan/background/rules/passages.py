@@ -17,13 +17,15 @@ _TITLE_OF_PROCESS = re.compile(
     r"|workflow|conduct|licen[cs]|\bcla\b|agreement|translat|sponsor|report|issue|debugg|running"
     r"|building|commit|branch|fork|merg|life ?cycle|community|contents|question"
     r"|\bbuild\b|command|quick ?start|personality"
+    r"|(\bpr|pull.request).(title|description|template)"
 )
 _TITLE_OF_A_DESCRIPTION = re.compile(
     r"(?i)overview|architecture|structure|layout|components|director(y|ies)|stack|about|resources"
     r"|references"
 )
 _DEMAND = re.compile(
-    r"(?i)\b(must|should|shall|never|always|avoid|do not|don't|prefer|required?|ensure|make sure)\b"
+    r"(?i)\b(must|should|shall|never|always|avoid|do not|don't|prefer|require|ensure|make sure)\b"
+    r"|\b(is|are) required\b"
     r"|^\W*(\d+\W+)?(add|use|write|include|keep|update|document|prefix|follow)\b"
 )
 _ABOUT_CODE = re.compile(
@@ -36,7 +38,7 @@ _ABOUT_PROCESS = re.compile(
     r"|install|run(s|ning)?\b|pass\b|label|feedback|submit|locally|steps|welcome|thank|interested)"
     r"|!\[|<(img|picture|source)\b"
 )
-_COMMAND = re.compile(r"(?i)\brun\b.*`\w+ [^`]*`")
+_COMMAND = re.compile(r"(?i)run\b.*`\w+ [^`]*`|[^`]*`\w+ run\b")
 _ITEM = re.compile(r"\s*([-*+]|\d+\.)\s")
 _FENCE = re.compile(r"\s*(```|~~~)\s*(\w*)")
 _NOT_CODE = frozenset({"sh", "bash", "shell", "console", "powershell", "mermaid", "text", ""})
