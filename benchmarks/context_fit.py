@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 
 from sklearn.linear_model import LogisticRegression
 
+from reviewbot.change.classify.change import judge_files
 from reviewbot.inputs.request import Inputs
 from reviewbot.plan.background.ranked.ranking import Lead
 from reviewbot.plan.background.selection import Background
@@ -19,7 +20,10 @@ def fit(cases: Iterable[tuple[AbstractContextManager[Inputs], Edited]]) -> None:
     blocks: list[Sample] = []
     for replay, edited in cases:
         with replay as inputs:
-            leads = Background(inputs.change, inputs.settings, inputs.counter).ranked.leads()
+            verdicts = judge_files(inputs.change, inputs.settings)
+            leads = Background(
+                inputs.change, verdicts, inputs.settings, inputs.counter
+            ).ranked.leads()
         # A commit of many files, or a file with many edits, must not drown the others.
         weight = len(edited) ** -0.6
         for lead in leads:

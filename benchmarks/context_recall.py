@@ -22,6 +22,7 @@ from statistics import fmean, median
 
 from context_bm25 import Window, best_windows
 
+from reviewbot.change.classify.change import judge_files
 from reviewbot.change.git.change import Revisions
 from reviewbot.inputs.request import Inputs, Request, open_inputs
 from reviewbot.model.context import BackgroundSource, Fragment
@@ -88,7 +89,8 @@ def replayed(repo: Path, case: Case, shallow: bool = False) -> Iterator[Inputs]:
 
 def recalls(inputs: Inputs, case: Case) -> tuple[float, float, int]:
     """Return recall with the budget filled, then as in a brief, and what the brief spends on it."""
-    background = Background(inputs.change, inputs.settings, inputs.counter)
+    verdicts = judge_files(inputs.change, inputs.settings)
+    background = Background(inputs.change, verdicts, inputs.settings, inputs.counter)
     part = Part.whole(inputs.change, inputs.settings.context, inputs.counter)
     filled = background.fill(part, scaled(ALLOWED, 8_000))
     briefed = background.select(part, ALLOWED)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from reviewbot.change.classify.change import judge_files
 from reviewbot.change.git.change import Revisions
 from reviewbot.cli import options
 from reviewbot.inputs.request import Inputs, Request, open_inputs
@@ -66,7 +67,8 @@ def _sources(only: str) -> list[BackgroundSource]:
 def _gather(
     inputs: Inputs, sources: Sequence[BackgroundSource], budget: int | None
 ) -> tuple[Selection, tuple[Note, ...]]:
-    background = Background(inputs.change, inputs.settings, inputs.counter)
+    verdicts = judge_files(inputs.change, inputs.settings)
+    background = Background(inputs.change, verdicts, inputs.settings, inputs.counter)
     shares = {s: tokens for s, tokens in allowance(inputs.settings.context).items() if s in sources}
     part = Part.whole(inputs.change, inputs.settings.context, inputs.counter)
     if budget is None:

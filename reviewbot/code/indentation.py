@@ -6,7 +6,7 @@ from functools import cached_property
 
 from reviewbot.code.lines import NAME, is_import, without_strings
 from reviewbot.code.outline.definition import Definition, DefinitionKind, one_line
-from reviewbot.code.usage import OWN_OBJECT, SELF, Block, ImportStatement, Use
+from reviewbot.code.usage import OWN_OBJECT, SELF, Block, Declaration, ImportStatement, Use
 
 _LONGEST_LINE = 300
 _MODIFIERS = r"\s*+(?:[a-z@]\w*+\s++){0,4}?"
@@ -16,7 +16,7 @@ _FORMS: dict[DefinitionKind, re.Pattern[str]] = {
         r"|message|module|defmodule)\s+(\w+)"
     ),
     "function": re.compile(
-        _MODIFIERS + r"(?:defp?|func|fn|fun|function|sub)\s+(?:\w+[.:])?(\w+)"
+        _MODIFIERS + r"(?:defp?|func|fn|fun|function|sub)\s+(?:\w+[.:])?(\w+(?:-\w+)*)"
         # A type and a name, or a shell's `name() {`; but no statement.
         r"|\s*+(?!(?:return|else|new|await|throw|if|for|while|switch|case|yield|echo)\b)"
         r"(?:[\w<>\[\]?.]++[ *&]++){1,6}(\w++)\([^;]*+$|\s*+(\w++)\(\)\s*\{$"
@@ -73,8 +73,8 @@ class IndentedNames:
     def local_at(self, name: str, line: int) -> int | None:
         return None
 
-    def types_of(self, variable: str) -> frozenset[str]:
-        return frozenset()
+    def declarations_of(self, variable: str) -> list[Declaration]:
+        return []
 
     def imports(self) -> list[ImportStatement]:
         lines = enumerate(self._code, 1)

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from ast_grep_py import SgNode
 
 from reviewbot.code.outline.comments import is_comment, last_line
-from reviewbot.code.outline.node import body_of, head_end, opens_function
+from reviewbot.code.outline.node import body_of, count_items, head_end, opens_function
 from reviewbot.code.parse import Parsed
-from reviewbot.code.usage import OWN_OBJECT, SELF, Block, ImportStatement, Use
+from reviewbot.code.usage import OWN_OBJECT, SELF, Block, Declaration, ImportStatement, Use
 
 # The grammars agree on most of their kinds of node, so these serve for all.
 _DOTS = frozenset({".", "?.", "&.", "->", "?->", "::", "optional_chain"})
@@ -34,7 +34,7 @@ _TYPES = frozenset({"user_type", "nullable_type"})  # Kotlin's grammar has no fi
 _BARE_BODIES = frozenset({"statement_list", "statements", "body_statement", "block_body", "then"})
 _NOT_AFTER_A_BOUND_NAME = frozenset({".", "::", "\\", ":", "as", "import", "("})
 _GO_PACKAGE = re.compile(r"(\w+)(?:[./]v\d+)?\W*$")
-_MOST_OCCURRENCES = 400  # of one name in one file
+_MOST_OCCURRENCES = 5_000  # of one name in one file
 
 
 class _Local(NamedTuple):
@@ -51,6 +51,7 @@ class TreeNames:
         self._grammar = parsed.grammar
         self._is_a_name: Any = [{"kind": kind} for kind in parsed.grammar.names]
         self._locals: dict[str, list[_Local]] = {}
+        self._declarations: dict[str, list[Declaration]] = {}
         # Receipts ask about every stretch, and a table may have thousands of rows.
         self._children_of = cache(SgNode.named_children)
         self._body_of, self._head_end = cache(body_of), cache(head_end)
@@ -66,13 +67,10 @@ class TreeNames:
         in_reach = [one.line for one in self._locals[name] if one.line <= line <= one.function_end]
         return max(in_reach, default=None)
 
-    def types_of(self, variable: str) -> frozenset[str]:
-        found: set[str] = set()
-        for node in self._occurrences(variable):
-            for part in _type_parts(node):
-                names = part.find_all(any=self._is_a_name)
-                found.update(name.text().removeprefix("New") for name in names)  # as in Go
-        return frozenset(found - {""})
+    def declarations_of(self, variable: str) -> list[Declaration]:
+        if variable not in self._declarations:
+            self._declarations[variable] = list(self._find_declarations(variable))
+        return self._declarations[variable]
 
     def imports(self) -> list[ImportStatement]:
         found = []
@@ -137,7 +135,17 @@ class TreeNames:
             is_key = name.kind() in _ONLY_AFTER_A_DOT or _is_label(node)
             if is_key or name.text() in OWN_OBJECT:
                 return None
-        return Use(_text(name), qualifier, _is_called(node), _is_set(node))
+        listed = _arguments_of(node)
+        arguments = count_items(listed) if listed and self._grammar.parameters else 0
+        return Use(_text(name), qualifier, listed is not None, _is_set(node), arguments)
+
+    def _find_declarations(self, variable: str) -> Iterator[Declaration]:
+        for node in self._occurrences(variable):
+            names = (
+                name for part in _type_parts(node) for name in part.find_all(any=self._is_a_name)
+            )
+            if types := {each for name in names for each in _type_names(name) if each}:
+                yield Declaration(_first_line(node), types, _qualifier(node) == SELF)
 
     def _find_locals(self, name: str) -> Iterator[_Local]:
         for node in filter(self._declares_a_variable, self._occurrences(name)):
@@ -241,17 +249,19 @@ def _is_label(node: SgNode) -> bool:
     return bool(parent and after and parent.kind() in _LABELLED and after.kind() in (":", "="))
 
 
-def _is_called(node: SgNode) -> bool:
+def _arguments_of(node: SgNode) -> SgNode | None:
+    """Return the arguments that a name is called with, or None if it is not called."""
     while parent := node.parent():
         if parent.kind() == "call" and parent.field("method") == node:
-            return True  # Ruby needs no brackets
+            return parent.field("arguments") or node  # Ruby needs no brackets
         after = node.next()
         while after and after.kind() in ("?.", "optional_chain", *_TYPE_ARGUMENTS):
             after = after.next()
         if after:
-            return after.kind() in _ARGUMENTS and parent.kind() != "non_null_expression"
+            is_call = after.kind() in _ARGUMENTS and parent.kind() != "non_null_expression"
+            return after if is_call else None
         node = parent
-    return False
+    return None
 
 
 def _is_set(node: SgNode) -> bool:
@@ -260,6 +270,14 @@ def _is_set(node: SgNode) -> bool:
             return True
         node = parent
     return after is not None and after.kind() in _ASSIGNMENTS
+
+
+def _type_names(name: SgNode) -> Iterator[str]:
+    """Yield `Box` for it or Go's `NewBox`, and then `store.Box` if it is written so."""
+    text = name.text().removeprefix("New")
+    yield text
+    if home := _qualifier(name):
+        yield f"{home}.{text}"
 
 
 def _type_parts(name: SgNode) -> Iterator[SgNode]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
@@ -75,9 +76,21 @@ class Source:
         """Return the line of the parameter or local variable that a name on this line means."""
         return _names(*self._code).local_at(name, line)
 
-    def types_of(self, variable: str) -> frozenset[str]:
-        """Return the names in the types that the file gives to variables of this name."""
-        return _names(*self._code).types_of(variable)
+    def types_of(self, variable: str, lines: Collection[int]) -> frozenset[str]:
+        """Return the names in the types that the file gives to a variable of these lines."""
+        own = {one for line in lines for one in self._functions_around(line)}
+        is_local = all(self.local_at(variable, line) for line in lines)
+        found: set[str] = set()
+        for declared in _names(*self._code).declarations_of(variable):
+            around = self._functions_around(declared.line)
+            # A constructor's parameters often become fields of the same names.
+            is_outer = declared.is_own_field or all(one.is_constructor for one in around)
+            if (around and own.issuperset(around)) or (is_outer and not (own and is_local)):
+                found |= declared.types
+        return frozenset(found)
+
+    def _functions_around(self, line: int) -> list[Definition]:
+        return [one for one in self.definitions_around(line) if one.kind == "function"]
 
     @cached_property
     def imports(self) -> tuple[ImportStatement, ...]:

@@ -11,6 +11,15 @@ class Use(NamedTuple):
     qualifier: str | None  # the name before the dot: SELF for any of OWN_OBJECT, empty for no name
     is_call: bool
     is_set: bool = False  # as in `a.name = 1` and `name++`
+    arguments: int = 0  # of a call, where functions can be overloaded
+
+
+class Declaration(NamedTuple):
+    """A place where a variable gets its type."""
+
+    line: int
+    types: set[str]  # the names in that type
+    is_own_field: bool  # as in `self.name = Box()`
 
 
 class ImportStatement(NamedTuple):

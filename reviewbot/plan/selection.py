@@ -64,7 +64,7 @@ class Selection:
             return None
         from reviewbot.plan.background.selection import Background
 
-        return Background(self._job.change, self._job.settings, self._job.counter)
+        return Background(self._job.change, self.verdicts, self._job.settings, self._job.counter)
 
 
 def _count_files(

@@ -25,7 +25,7 @@ def test_a_whole_brief(repo, tmp_path):
         f"""\
 Your report names this brief by its id.
 Brief: shared
-BUDGET: 8,198 tokens of excerpts, and {plan["briefs"][0]["max_turns"]} turns.
+BUDGET: {plan["briefs"][0]["max_turns"]} turns. Your excerpts were chosen to fit 8,198 tokens.
 
 Take each of these roles in turn:
 - **documentation-reviewer** looks for: README, API docs, changelog. Budget 4,099.
@@ -62,7 +62,8 @@ These changed too. Do not report them as reviewed, and never open a withheld fil
 def test_what_briefs_share_comes_first_byte_for_byte(repo, tmp_path):
     repo.change({"CLAUDE.md": "Prefer plain code.\n"}, {"a.go": "package a\n"}, "isolation: branch")
     _, briefs = planned(repo, tmp_path / "out")
-    (shared,) = {text.partition("## Your part")[0] for text in briefs.values()}
+    (shared,) = {text.partition("## Your ")[0] for text in briefs.values()}
+    assert "## Your task" in briefs["code-quality-reviewer"]  # it lacks no line, so is no part
     assert len(briefs) > 2
     assert all(part in shared for part in ("from 95%", "Prefer plain code."))
 
@@ -215,16 +216,31 @@ def test_the_real_edits_in_a_re_indented_block_are_named(repo, tmp_path):
     steps = [f"step({n})\n" for n in range(14)]
     after = "if ready:\n" + "".join(f"    {step}" for step in steps).replace("(9)", "(90)")
     brief = planned(repo.change({"a.py": "".join(steps)}, {"a.py": after}), tmp_path)[1]["shared"]
-    assert "- `a.py`, lines 1-15: adds 1, 11; removes 10.\n" in brief
+    assert "- `a.py`, lines 1-15: adds 1, 11; removes old 10.\n" in brief
 
 
-@pytest.mark.parametrize(("length", "is_whole"), [(100, True), (200, False)])
+def test_a_block_that_is_mostly_rewritten_is_not_called_re_indented(repo, tmp_path):
+    steps = [f"step({n})\n" for n in range(12)]
+    after = "if ready:\n" + "".join(f"    {step}    log_{step}" for step in steps)
+    brief = planned(repo.change({"a.py": "".join(steps)}, {"a.py": after}), tmp_path)[1]["shared"]
+    assert "Re-indented" not in brief
+
+
+@pytest.mark.parametrize(("length", "is_whole"), [(400, True), (800, False)])
 def test_the_rest_of_an_edited_function_is_shown_unless_it_is_very_long(
     repo, tmp_path, length, is_whole
 ):
     text = "def run():\n    start()\n" + "    wait()\n" * length + "    decide()\n"
     repo.change({"a.py": text}, {"a.py": text.replace("start", "begin")}, "profile: lean")
     assert ("decide()" in excerpts_of(planned(repo, tmp_path)[1]["shared"])) == is_whole
+
+
+def test_a_brief_speaks_of_withheld_files_only_if_there_are_some(repo, tmp_path):
+    after = {"a.go": "package a\n", "vendor/b/b.go": "package b\n"}
+    brief = planned(repo.change({}, after, "profile: lean"), tmp_path / "out")[1]["shared"]
+    assert "## Not given" in brief and "withheld" not in brief
+    repo.commit("topic", {".env": "KEY=hunter2\n"})
+    assert "never open a withheld file" in planned(repo, tmp_path / "out")[1]["shared"]
 
 
 def test_a_lone_brief_without_guidelines_speaks_of_neither_parts_nor_guidelines(repo, tmp_path):

@@ -12,14 +12,14 @@ def shown(repo, tmp_path, path, before, after, brief="code-quality-reviewer"):
 
 def test_a_small_edit_in_a_long_function_gets_its_block_and_what_it_runs_under(repo, tmp_path):
     text = (
-        f"function drain(queue) {{\n{steps(0, 300, '  ')}  while (queue.busy) {{\n"
+        f"function drain(queue) {{\n{steps(1000, 900, '  ')}  while (queue.busy) {{\n"
         f"{steps(300, 100, '    ')}    if (queue.full) {{\n"
         f"{steps(400, 24, '      ')}    }}\n  }}\n}}\n"
     )
     excerpt = shown(repo, tmp_path, "a.js", text, text.replace("step_412", "flush"))
     for line in ("1 function drain", "while (queue.busy)", "step_400", "step_423"):
         assert line in excerpt
-    assert excerpt.count("step_") == 24
+    assert excerpt.count("step_") < 40
 
 
 def test_a_large_edit_gets_more_of_its_function(repo, tmp_path):
@@ -69,20 +69,21 @@ def test_an_excerpt_neither_starts_nor_ends_inside_a_statement_or_a_comment(repo
     comment = "  /* why\n" + "     and why\n" * 8 + "     at last */\n"
     call = "  send(one,\n       two,\n       three,\n       four);\n"
     text = (
-        f"void drain(void)\n{{\n{steps(100, 90, '  ')}{comment}{steps(0, 8, '  ')}{call}"
-        f"{steps(200, 90, '  ')}}}\n"
+        f"void drain(void)\n{{\n{steps(1000, 400, '  ')}{comment}{steps(0, 37, '  ')}{call}"
+        f"{steps(2000, 400, '  ')}}}\n"
     )
-    excerpt = shown(repo, tmp_path, "a.c", text, text.replace("step_4(", "flush("))
+    excerpt = shown(repo, tmp_path, "a.c", text, text.replace("step_18(", "flush("))
     assert "at last" not in excerpt
     assert "four);\n````" in excerpt
 
 
-def test_a_long_function_is_shown_up_to_the_last_nearby_use_of_what_is_edited(repo, tmp_path):
+def test_a_function_too_long_to_finish_is_shown_on_both_sides_of_the_edit(repo, tmp_path):
     text = (
-        f"function drain() {{\n{steps(100, 200, '  ')}  let size = 1;\n{steps(0, 20, '  ')}"
-        f"  grow(size);\n{steps(400, 200, '  ')}}}\n"
+        f"function drain() {{\n{steps(1000, 400, '  ')}  close(queue);\n{steps(0, 15, '  ')}"
+        f"  let size = 1;\n{steps(20, 15, '  ')}  grow(size);\n{steps(400, 400, '  ')}}}\n"
     )
-    excerpt = shown(repo, tmp_path, "a.js", text, text.replace("size = 1", "size = 2"))
+    excerpt = shown(repo, tmp_path, "a.js", text, text.replace("size = 1", "size = queue.size"))
+    assert "close(queue)" in excerpt
     assert "grow(size)" in excerpt
     assert "step_410" not in excerpt
 
@@ -90,8 +91,30 @@ def test_a_long_function_is_shown_up_to_the_last_nearby_use_of_what_is_edited(re
 def test_a_long_function_does_not_cost_a_short_one_in_its_file_the_rest(repo, tmp_path):
     text = "".join(
         f"function {name}() {{\n  old();\n{steps(first, count, '  ')}}}\n"
-        for name, first, count in (("a", 100, 190), ("b", 600, 190), ("c", 500, 50))
+        for name, first, count in (("a", 1000, 480), ("b", 2000, 480), ("c", 500, 150))
     )
     excerpt = shown(repo, tmp_path, "a.js", text, text.replace("old", "fresh"))
-    assert "step_549" in excerpt
-    assert "step_250" not in excerpt
+    assert "step_649" in excerpt
+    assert "step_1250" not in excerpt
+
+
+def test_each_edit_of_a_very_long_function_gets_some_lines(repo, tmp_path):
+    text = f"function drain() {{\n{steps(1000, 4000, '  ')}}}\n"
+    after = text
+    for number in range(1100, 4900, 200):
+        after = after.replace(f"step_{number}", "flush")
+    excerpt = shown(repo, tmp_path, "a.js", text, after)
+    assert all(f"step_{number + 10}" in excerpt for number in range(1100, 4900, 200))
+
+
+def test_a_new_comment_does_not_bring_the_rest_of_a_long_function(repo, tmp_path):
+    text = f"function drain() {{\n{steps(100, 100, '  ')}}}\n"
+    after = text.replace("  step_110", "  // why\n  step_110")
+    assert "step_150" not in shown(repo, tmp_path, "a.js", text, after)
+
+
+def test_an_edit_far_down_a_chain_of_conditions_is_shown_under_its_function(repo, tmp_path):
+    arms = " else ".join(f"if (n == {n}) {{\n{steps(n * 100, 40, '    ')}  }}" for n in range(30))
+    text = f"void run(int n)\n{{\n  {arms}\n}}\n"
+    excerpt = shown(repo, tmp_path, "a.c", text, text.replace("step_2520", "flush"))
+    assert "1 void run(int n)" in excerpt

@@ -28,6 +28,7 @@ class Definition(Struct, frozen=True):
     lacks_body: bool = False  # a prototype, or a method of an interface
     is_local: bool = False  # to a function
     is_field: bool = False  # or an enumerator or the like, which outlines leave out
+    parameters: int = 0  # counted only where functions can be overloaded
 
     @property
     def head_end(self) -> int:
@@ -41,6 +42,10 @@ class Definition(Struct, frozen=True):
     def is_constructor(self) -> bool:
         is_named_so = self.identifier in (self.owner, *CONSTRUCTORS)
         return self.kind == "function" and bool(self.owner) and is_named_so
+
+    def misfit(self, arguments: int) -> tuple[bool, int]:
+        """Return a key by which the overload that a call means comes first. Some have defaults."""
+        return self.parameters < arguments, abs(self.parameters - arguments)
 
     def moved_down(self, lines: int) -> "Definition":
         return replace(self, start=self.start + lines, line=self.line + lines, end=self.end + lines)

@@ -22,6 +22,7 @@ class Grammar(Struct, frozen=True):
     fields: Sequence[str] = ()
     names: Sequence[str] = ()
     locals: Mapping[str, str] = field(default_factory=dict)
+    parameters: str = ""
     imports: Sequence[Any] = ()
     imports_bind: bool = True
     tests: str = ""

@@ -84,7 +84,21 @@ def describe(
         lacks_body=kind == "function" and not body and not _is_whole_without_body(node),
         is_local=not is_set_by_constructor and _is_local(node, enclosing, grammar),
         is_field=is_field,
+        parameters=_count_parameters(node, grammar) if kind == "function" else 0,
     )
+
+
+def _count_parameters(node: SgNode, grammar: Grammar) -> int:
+    listed = node.find(kind=grammar.parameters) if grammar.parameters else None
+    return count_items(listed) if listed else 0
+
+
+def count_items(listed: SgNode) -> int:
+    """Return how many parameters or arguments a list has."""
+    children = listed.children()
+    if not any(child.is_named() and not is_comment(child) for child in children):
+        return 0
+    return 1 + sum(child.kind() == "," for child in children)
 
 
 def is_field_of(node: SgNode, enclosing: Sequence[Definition]) -> bool:

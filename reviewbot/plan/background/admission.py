@@ -1,23 +1,24 @@
 """Which files may be background: never secrets, nor generated, vendored or ignored files."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
 from msgspec.structs import replace
 
 from reviewbot.change.classify.banner import TOP_CHARS
-from reviewbot.change.classify.change import base_attributes, judge_files
+from reviewbot.change.classify.change import base_attributes
 from reviewbot.change.classify.names import SOURCE_SUFFIXES, suffix
 from reviewbot.change.classify.origins import ORIGINS, BaseListing, generated_ending, is_named_as
-from reviewbot.change.classify.verdict import is_withheld, set_aside
+from reviewbot.change.classify.verdict import Verdict, is_withheld, set_aside
 from reviewbot.model.change import Change
-from reviewbot.model.tree import Tree
 from reviewbot.settings import Settings
 from reviewbot.util.text import decode
 
 
 class Admission:
-    def __init__(self, change: Change, base_tip: Tree, settings: Settings) -> None:
+    def __init__(self, change: Change, verdicts: Mapping[str, Verdict], settings: Settings) -> None:
+        assert change.trees is not None
+        base_tip = change.trees.base_tip
         self._settings = settings
         rules = tuple(replace(rule, ignore=None) for rule in settings.paths)
         self._ignoring_nothing = replace(settings, ignore=(), paths=rules)
@@ -25,7 +26,7 @@ class Admission:
         self._layout = BaseListing(base_tip.paths())
         self._attributes: dict[str, dict[str, bool]] = {}
         self._by_name = cache(self.admits)
-        self.verdicts = judge_files(change, settings)
+        self.verdicts = verdicts
         self._secrets = {path for path, found in self.verdicts.items() if found.kind == "secret"}
         self._secrets |= {
             file.path

@@ -23,7 +23,7 @@ _REDECLARED, _EDITED = 1.5, 0.5
 _MOST_DOCUMENTS_A_NAME = 8  # a name in more is part of the furniture
 _MOST_DOCUMENTS = 8
 _MOST_SECTIONS = 3
-_LEAST_SCORE = 0.6
+_LEAST_SCORE = 1  # a function whose body alone is edited must be in the title
 _LINES_BEFORE, _MOST_LINES = 6, 20
 
 

@@ -97,9 +97,6 @@ class Packer:
         for passages in self._files.values():
             yield from passages.values()
 
-    def render(self) -> str:
-        return render_together([self])
-
     def fits(self, passage: Snippet) -> bool:
         return self.price(passage) <= self.room
 
@@ -127,12 +124,11 @@ class Packer:
             yield sum(map(self._count, parts))
 
 
-def render_together(packers: Iterable[Packer]) -> str:
-    """Return the passages of these sources, with one heading for each file."""
+def render_passages(every: Iterable[Snippet]) -> str:
+    """Return the passages with one heading for each file."""
     by_path: dict[str, list[Snippet]] = {}
-    for packer in packers:
-        for passage in packer.passages():
-            by_path.setdefault(passage.path, []).append(passage)
+    for passage in every:
+        by_path.setdefault(passage.path, []).append(passage)
     parts = []
     for path, passages in by_path.items():
         by_reason: dict[str, list[str]] = {}

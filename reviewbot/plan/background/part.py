@@ -30,8 +30,10 @@ class Part(Struct, frozen=True):
         return cls(change.files, (), change.files, shown, room, settings.ranked)
 
 
-def room_for(excerpt_tokens: int, proportion: float) -> int:
-    return _ROOM_FOR_ANY_EDIT + int(excerpt_tokens * proportion)
+def room_for(excerpt_tokens: int, proportion: float, round_the_hunks: int = 0) -> int:
+    """Return the tokens for related code. The lines round the hunks take up to a quarter first."""
+    room = _ROOM_FOR_ANY_EDIT + int(excerpt_tokens * proportion)
+    return room - min(round_the_hunks, room // 4)
 
 
 def code_among(files: Iterable[FileDiff], verdicts: Mapping[str, Verdict]) -> list[FileDiff]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from reviewbot.change.classify.verdict import Verdict
 from reviewbot.model.change import Change, FileDiff
 from reviewbot.model.context import BackgroundSource, Selection
 from reviewbot.model.notes import Note
@@ -12,7 +13,7 @@ from reviewbot.plan.background.allowance import BACKGROUND_SOURCES, allowance
 from reviewbot.plan.background.lookup.lookups import MAX_FILES_A_BRIEF, Lookup
 from reviewbot.plan.background.lookup.offers import place
 from reviewbot.plan.background.manual import Manual
-from reviewbot.plan.background.packing import Packer, render_together
+from reviewbot.plan.background.packing import Packer, render_passages
 from reviewbot.plan.background.part import Part, code_among
 from reviewbot.plan.background.rules.files import rule_files
 from reviewbot.plan.background.rules.guidelines import Guidelines
@@ -29,12 +30,18 @@ _FIRST_TO_GET_SPARE_ROOM: tuple[BackgroundSource, ...] = ("similar", "docs", "st
 
 
 class Background:
-    def __init__(self, change: Change, settings: Settings, counter: TokenCounter) -> None:
+    def __init__(
+        self,
+        change: Change,
+        verdicts: Mapping[str, Verdict],
+        settings: Settings,
+        counter: TokenCounter,
+    ) -> None:
         assert change.trees is not None
         self._trees, self._settings = change.trees, settings
         self.files = {file.path: file for file in change.files}
         self._count = lru_cache(maxsize=4096)(counter.count)
-        self._admission = Admission(change, self._trees.base_tip, settings)
+        self._admission = Admission(change, verdicts, settings)
         self._code = self._code_of(change.files)
         self._lookup = Lookup(self._trees.head, self._code, self._admission)
         self._manual = Manual(self._trees.base_tip, self._admission)
@@ -56,16 +63,16 @@ class Background:
         allowed = allowance(self._settings.context)
         if len(code) > MAX_FILES_A_BRIEF:
             return
-        if allowed["docs"]:
-            self._manual.start(self._lookup.edits(code))
         if allowed["similar"] or allowed["structure"]:
             self._lookup.start(code)
+        if allowed["docs"]:
+            self._manual.start(self._lookup.edits(code))
 
     def select(
         self, part: Part, allowed: Mapping[BackgroundSource, int], generous: bool = False
     ) -> Selection:
         """Return one brief's background. If `generous`, weak ties count, and size is no object."""
-        docs = self._docs(part.of_all_briefs, allowed.get("docs", 0), generous)
+        docs, rule_paths = self._docs(part.of_all_briefs, allowed.get("docs", 0), generous)
         code, structure, tree = (
             Packer(source, allowed.get(source, 0), self._count) for source in BACKGROUND_SOURCES[1:]
         )
@@ -89,11 +96,12 @@ class Background:
         if tree.allowed:
             self._map.pack([file.path for file in (*part.files, *part.outlined)], tree, generous)
         packers = (docs, code, structure, tree)
+        related = (one for packer in (code, structure, docs, tree) for one in packer.passages())
         return Selection(
             tuple(fragment for packer in packers for fragment in packer.fragments()),
             tuple(packer.use() for packer in packers),
-            guidelines=docs.render(),
-            related=render_together(packers[1:]),
+            guidelines=render_passages(one for one in docs.passages() if one.path in rule_paths),
+            related=render_passages(one for one in related if one.path not in rule_paths),
         )
 
     def fill(self, part: Part, shares: Mapping[BackgroundSource, int]) -> Selection:
@@ -127,14 +135,18 @@ class Background:
     def _code_of(self, files: Iterable[FileDiff]) -> list[FileDiff]:
         return code_among(files, self._admission.verdicts)
 
-    def _pack_docs(self, files: tuple[FileDiff, ...], allowed: int, generous: bool) -> Packer:
+    def _pack_docs(
+        self, files: tuple[FileDiff, ...], allowed: int, generous: bool
+    ) -> tuple[Packer, set[str]]:
+        """Return the rules and the docs that name what changed, and which paths hold the rules."""
         packer = Packer("docs", allowed, self._count)
         if not allowed:
-            return packer
+            return packer, set()
         base_tip = self._trees.base_tip
         paths = [path for file in files for path in (file.path, file.old_path) if path]
         rules = rule_files(base_tip, paths)
         Guidelines(rules, paths, self._admission).pack(packer, generous)
+        rule_paths = {one.path for one in packer.passages()}
         known = {*self.files, *paths, *(file.path for file in rules)}
         self._manual.pack(self._lookup.edits(self._code_of(files)), known, packer, generous)
-        return packer
+        return packer, rule_paths

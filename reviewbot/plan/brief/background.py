@@ -22,6 +22,7 @@ class BriefBackground:
     def __init__(self, background: "Background", plan: Plan) -> None:
         self._background = background
         self._plan = plan
+        self._diff_tokens = {file.path: file.diff_tokens for file in plan.files}
 
     def select(self, draft: Draft) -> Selection:
         wanted = draft.allowance.copy()
@@ -40,10 +41,14 @@ class BriefBackground:
             outlined=tuple(outlined),
             of_all_briefs=self._of_all_briefs,
             shown=draft.shown_lines(),
-            room=room_for(tokens, settings.proportion),
+            room=room_for(tokens, settings.proportion, self._tokens_round_the_hunks(draft)),
             wants_ranked=settings.ranked,
         )
         return self._background.select(part, scaled(wanted, total))
+
+    def _tokens_round_the_hunks(self, draft: Draft) -> int:
+        deepened = (one.excerpt for one in draft.excerpts if one.excerpt.depth == "definitions")
+        return sum(max(one.tokens - self._diff_tokens[one.path], 0) for one in deepened)
 
     @cached_property
     def _of_all_briefs(self) -> tuple[FileDiff, ...]:

@@ -43,9 +43,9 @@ def _block(path: str, lines: list[DiffLine]) -> Reindented | None:
         if kind == "equal":
             shifted += sum(one.text != other.text for one, other in zip(before, after, strict=True))
         else:
-            removed += [line.old for line in before]
-            added += [line.new for line in after]
-    if shifted < _FEWEST_LINES:
+            removed += [line.old for line in before if line.is_changed]
+            added += [line.new for line in after if line.is_changed]
+    if shifted < max(_FEWEST_LINES, len(added)):  # a rewrite is no plainer for a list of its lines
         return None
     return Reindented(path, new[0].new, new[-1].new, _listed(added), _listed(removed))
 

@@ -113,7 +113,6 @@ class BriefWriter:
                 "id": draft.id,
                 "budget": draft.budget,
                 "max_turns": turns,
-                "has_siblings": len(self.earlier) > 1,
                 "is_partial": lacks_lines_of_other_briefs(draft, self.plan),
             },
             "reviewers": self._reviewers(draft),

@@ -78,12 +78,11 @@ def _blocks(source: Source, number: int, changes: ChangedPlaces) -> Iterator[Spa
 
     Those are the conditions, loops and locks that the line runs under, up to its function.
     """
-    nearest = source.blocks_around(number)[-_MOST_OPENERS:]
-    blocks = list(dropwhile(lambda block: not block.is_function, nearest))
+    blocks = list(dropwhile(lambda block: not block.is_function, source.blocks_around(number)))
     if not blocks or blocks[0].end - blocks[0].line <= _IN_ANY_HUNK:
         return
     function = blocks[0]
-    for block in blocks:
+    for block in (function, *blocks[1:][-_MOST_OPENERS:]):
         if _is_in_proportion(block.line, block.end, changes):
             yield block.line, block.end
         else:

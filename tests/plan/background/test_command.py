@@ -18,7 +18,7 @@ Rules for the whole repository:
 ## Background
 
 ### `shop/money.py`
-The change uses `round_cents`:
+Changed lines use `round_cents`:
 ````
 8 def round_cents(amount, mode="even"):
 9     \"""Round to whole cents.

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.plan.background.shop import EDIT, SHOP, background, fragments, reasons, use
+from tests.plan.background.shop import EDIT, LEAN, SHOP, background, fragments, reasons, use
+from tests.support.plans import planned
 from tests.support.repo import SYMLINK
 
 
@@ -193,3 +194,19 @@ def test_a_long_file_for_agents_loses_its_commands_and_descriptions(repo):
 def test_a_short_guide_that_demands_nothing_is_left_out(repo):
     repo.change(SHOP | {"CONTRIBUTING.md": "# Welcome\n\nJoin the mailing list.\n"}, EDIT)
     assert docs_text(repo) == ""
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/commit-convention.md"])
+def test_a_guide_for_people_is_cut_to_its_rules_though_agents_import_it(repo, name):
+    rule = "- New functions must have tests.\n"
+    guide = f"# Shop\n\n{filler('Hosting')}\n## Helping\n\nNo skill required for docs.\n\n{rule}"
+    repo.change(SHOP | {"CLAUDE.md": f"@{name}\n", name: guide}, EDIT)
+    assert docs_text(repo) == f"@{name}\n{rule}"
+
+
+def test_docs_that_name_what_changed_are_background_and_set_no_rules(repo, tmp_path):
+    files = {"CLAUDE.md": RULE, "docs/api.md": "Call `apply_discount`.\n"}
+    brief = planned(repo.change(SHOP | files, EDIT, LEAN), tmp_path / "out")[1]["shared"]
+    rules, _, background_part = brief.partition("## Background")
+    assert RULE in rules and RULE not in background_part
+    assert "Call `apply_discount`" in background_part and "docs/api.md" not in rules

@@ -52,7 +52,7 @@ CASES = {
             "    void Pay()\n    {\n        HERE;\n    }\n}\n",
         },
         "_vault.Open(1)",
-        ["Implements `IVault.Open`, which the change uses", "return key > 0;"],
+        ["Implements `IVault.Open`, which changed lines use", "return key > 0;"],
     ),
     "a Java call through an interface": (
         {

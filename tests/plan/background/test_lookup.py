@@ -143,14 +143,27 @@ def test_related_code_is_in_proportion_to_the_edit(repo):
     assert background(repo, "--config", repo.path / "c.yml")["tokens"] > 3000
 
 
+@pytest.mark.parametrize(("steps", "least", "most"), [(0, 2300, 2600), (200, 1700, 2100)])
+def test_the_rest_of_a_function_comes_before_other_files(repo, tmp_path, steps, least, most):
+    body = "".join(f"    total += weigh(parcel_{n}, scale)\n" for n in range(12))
+    helpers = "".join(f"def step_{n}():\n{body}\n" for n in range(30))
+    calls = " + ".join(f"lib.step_{n}()" for n in range(30))
+    app = "import lib\n\n\ndef run():\n    go()\n" + "    wait()\n" * steps + "    return 'end'\n"
+    repo.change({"lib.py": helpers, "app.py": app}, {"app.py": app.replace("go()", calls)}, LEAN)
+    plan, briefs = planned(repo, tmp_path / "out")
+    assert "return 'end'" in briefs["shared"]
+    uses = {use["source"]: use["used"] for use in plan["briefs"][0]["background"]}
+    assert least < uses["similar"] + uses["structure"] < most
+
+
 def test_a_brief_s_background_follows_the_lines_that_it_holds(repo, tmp_path):
     helpers = "def early():\n    return 'early'\n\n\ndef late():\n    return 'late'\n"
     app = "from lib import early, late\n\nearly()\n" + "a = 1\n" * 200 + "late()\n"
     config = "isolation: branch\nmax_shards: 2\nreviewers: {security-reviewer: {base: 900}}"
     _, briefs = planned(repo.change({"lib.py": helpers}, {"app.py": app}, config), tmp_path / "out")
-    assert "The change uses `early`" in briefs["security-reviewer"]
-    assert "The change uses `late`" not in briefs["security-reviewer"]
-    assert "The change uses `late`" in briefs["security-reviewer-2"]
+    assert "Changed lines use `early`" in briefs["security-reviewer"]
+    assert "Changed lines use `late`" not in briefs["security-reviewer"]
+    assert "Changed lines use `late`" in briefs["security-reviewer-2"]
 
 
 def test_a_cap_on_searches_is_disclosed(repo, tmp_path, monkeypatch):
@@ -209,7 +222,7 @@ def test_the_code_that_reads_a_field_which_the_change_sets(repo):
     }
     found = shown(repo, files, "init.c", "start()", "c->retry_delay = 1000", with_reasons=True)
     assert found.keys() == {"config.h", "wait.c"}
-    assert found["wait.c"].startswith("Reads `retry_delay`, which the change sets")
+    assert found["wait.c"].startswith("Uses `retry_delay`, which the change sets")
 
 
 @pytest.mark.parametrize(
@@ -245,3 +258,22 @@ def test_a_file_that_only_uses_a_type_is_not_parsed_for_its_members(path, text):
     file = CodeFile(path, text)
     assert file.may_own(frozenset({"Bank"}))
     assert not file.may_own(frozenset({"pub", "struct", "class", "Vault"}))
+
+
+def test_a_called_function_that_the_diff_shows_in_part_leaves_no_scraps(repo):
+    body = "".join(f"    step_{n}()\n" for n in range(20))
+    before = f"def close_pool():\n{body}{GAP}def run():\n    wait()\n"
+    after = before.replace("step_10", "flush").replace("wait", "close_pool")
+    assert background(repo.change({"a.py": before}, {"a.py": after}, LEAN))["fragments"] == []
+
+
+def test_a_use_is_shown_without_the_lines_on_the_far_side_of_the_diff(repo):
+    steps = "".join(f"    step_{n}()\n" for n in range(10))
+    before = {"pool.py": "def close_pool():\n    pass\n"}
+    before["run.py"] = f"from pool import close_pool\n{GAP}def run():\n    close_pool()\n{steps}"
+    after = {
+        "pool.py": before["pool.py"].replace("()", "(force)"),
+        "run.py": before["run.py"].replace("step_4", "flush"),
+    }
+    (shown_use,) = background(repo.change(before, after, LEAN))["fragments"]
+    assert shown_use["text"] == "def run():\n    close_pool()\n    step_0()\n"

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from reviewbot.change.classify.change import judge_files
 from reviewbot.plan.background.allowance import BACKGROUND_SOURCES, allowance
-from reviewbot.plan.background.packing import Packer
+from reviewbot.plan.background.packing import Packer, render_passages
 from reviewbot.plan.background.part import Part
 from reviewbot.plan.background.selection import Background
 from reviewbot.plan.background.snippet import Snippet
@@ -54,7 +55,7 @@ def test_a_packer_costs_what_it_says_and_never_more_than_allowed(lines, offers, 
     for path, start, more, may_cut in offers:
         passage = Snippet(path, 1, tuple(lines), "Why").part(start, start + more)
         (packer.add_top if may_cut else packer.add)(passage)
-    assert tokens(packer.render()) == packer.used <= allowed
+    assert tokens(render_passages(packer.passages())) == packer.used <= allowed
     assert sum(one.tokens for one in packer.fragments()) == packer.used
     for one in packer.fragments():
         assert one.text == "".join(f"{line}\n" for line in lines[one.start - 1 : one.end])
@@ -63,7 +64,8 @@ def test_a_packer_costs_what_it_says_and_never_more_than_allowed(lines, offers, 
 def test_briefs_share_their_guidelines_and_get_code_for_their_own_files(repo):
     repo.change(SHOP | RULES, EDIT | {"README.md": "# Shop\n"})
     with repo.inputs() as inputs:
-        gathered = Background(inputs.change, inputs.settings, inputs.counter)
+        verdicts = judge_files(inputs.change, inputs.settings)
+        gathered = Background(inputs.change, verdicts, inputs.settings, inputs.counter)
         whole = Part.whole(inputs.change, inputs.settings.context, inputs.counter)
         readme, pricing = (replace(whole, files=(one,)) for one in whole.files)
         code, prose = gathered.select(pricing, ALLOWED), gathered.select(readme, ALLOWED)

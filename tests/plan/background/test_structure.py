@@ -9,7 +9,7 @@ def texts(repo, *args):
 
 def test_an_imported_function_is_shown_without_its_body(repo):
     (shown,) = fragments(repo.change(SHOP, EDIT), "structure")
-    assert (shown["path"], shown["reason"]) == ("shop/money.py", "The change uses `round_cents`")
+    assert (shown["path"], shown["reason"]) == ("shop/money.py", "Changed lines use `round_cents`")
     assert shown["text"] == 'def round_cents(amount, mode="even"):\n    """Round to whole cents.\n'
 
 

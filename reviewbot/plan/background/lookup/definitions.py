@@ -63,7 +63,7 @@ class Definitions:
 
     def of(self, use: Use) -> list[Found]:
         found = self._bound(use, _MOST_HOPS)
-        bodies = [body for one in found if one.lacks_body for body in self._bodies_of(one)]
+        bodies = [body for one in found if one.lacks_body for body in self._bodies_of(one, use)]
         if bodies and self._file.language == "c":
             return bodies  # a prototype adds nothing to them
         return [*found, *bodies]
@@ -88,8 +88,10 @@ class Definitions:
         return _few(_free(homes, use)) or _few(_free(self._searched(use.name), use), most=1)
 
     def _bare(self, use: Use, hops: int) -> list[Found]:
-        found = _few(list(filter(self._is_in_reach, _fitting([self._file], use))))
-        found = found or _few(_free(self._scope.package, use))
+        own = [one for one in _fitting([self._file], use) if self._is_in_reach(one, use)]
+        if sum(self._file.is_guarded(one.definition) for one in own if not one.lacks_body) > 1:
+            return []  # the build decides which it is
+        found = _few(own) or _few(_free(self._scope.package, use))
         if not found and self._file.has_implicit_self:
             found = self._member(use, SELF, hops)
         if not found and not self._scope.imports_every_name:
@@ -105,12 +107,19 @@ class Definitions:
 
     def _member(self, use: Use, variable: str, hops: int) -> list[Found]:
         """Return the member of the variable's declared type, or of a type that it inherits from."""
-        types = self._edit.types_of(variable)
+        types = self._own_types(self._edit.types_of(variable, use))
         near = [self._file, *self._scope.homes_of(types)]
         if found := self._member_in(near, use, types):
             return found
         likely = [file for file in [*near, *self._searched(use.name)] if file.may_define(use.name)]
         return self._member_in(likely, use, self._types_behind(types, hops - 1)) if likely else []
+
+    def _own_types(self, names: frozenset[str]) -> frozenset[str]:
+        """Return the names less `Request`, if they have it as another project's `http.Request`."""
+        qualified = (name.partition(".") for name in names if "." in name)
+        return names - {
+            name for home, _, name in qualified if self._scope.imported_from(home) == ()
+        }
 
     def _member_in(self, files: Sequence[CodeFile], use: Use, types: frozenset[str]) -> list[Found]:
         """Return the member in this file, or else the only one in the others."""
@@ -131,13 +140,13 @@ class Definitions:
         signatures = [one.definition.signature for use in uses for one in self._bound(use, hops)]
         return names.union(*map(NAME.findall, signatures))
 
-    def _bodies_of(self, one: Found) -> list[Found]:
+    def _bodies_of(self, one: Found, use: Use) -> list[Found]:
         """Return a function's body from a C source file, or from its interface's own class."""
         name, owner = one.definition.identifier, one.owner
 
         def bodies_in(files: Sequence[CodeFile], owners: set[str]) -> list[Found]:
             every = self._seen(each for each in _defined_in(files, name) if each.owner in owners)
-            return _few([each for each in every if not each.lacks_body], most=1)
+            return _few(_taking([each for each in every if not each.lacks_body], use), most=1)
 
         if self._file.language == "c":
             beside = self._scope.opened(self._files.named(stem_of(one.file.path)))
@@ -159,14 +168,14 @@ class Definitions:
         homes = list(dict.fromkeys(one.path for one in likely))
         return self._scope.opened(homes[:_MOST_OPENED_A_NAME])
 
-    def _is_in_reach(self, one: Found) -> bool:
+    def _is_in_reach(self, one: Found, use: Use) -> bool:
         """Return whether a bare name in this file can mean a definition in the file."""
         if one.definition.is_local:
             innermost = self._file.blocks_around(one.definition.line)[-1:]
             scope = tuple((block.line, block.end) for block in innermost)
             is_around = bool(intersect(scope, self._edit.diff.changed.new))
             return one.definition.kind == "function" and is_around
-        is_own = self._file.has_implicit_self and one.owner in self._edit.types_of(SELF)
+        is_own = self._file.has_implicit_self and one.owner in self._edit.types_of(SELF, use)
         return one.is_free or is_own
 
 
@@ -179,13 +188,24 @@ def _fitting(files: Iterable[CodeFile], use: Use) -> list[Found]:
     """Return the name's definitions that suit the use, as a field and a method may share it."""
     every = _defined_in(files, use.name)
     if use.is_call:
-        return [one for one in every if one.definition.kind != "value"] or every
+        return _taking([one for one in every if one.definition.kind != "value"], use) or every
     every = [one for one in every if not one.definition.is_constructor]
     fields = [one for one in every if one.definition.kind == "value"]
     if use.qualifier is None and fields:
         return [one for one in every if one.definition.kind != "function"]
     owners = {one.owner for one in fields}
     return [one for one in every if one.definition.kind != "function" or one.owner not in owners]
+
+
+def _taking(found: Sequence[Found], use: Use) -> list[Found]:
+    """Return, of each function's overloads, those that best suit the call's arguments."""
+    best: dict[tuple[CodeFile, str], tuple[bool, int]] = {}
+    for one in found:
+        misfit = one.definition.misfit(use.arguments)
+        best[one.file, one.owner] = min(misfit, best.get((one.file, one.owner), misfit))
+    return [
+        one for one in found if one.definition.misfit(use.arguments) == best[one.file, one.owner]
+    ]
 
 
 def _defined_in(files: Iterable[CodeFile], name: str) -> list[Found]:

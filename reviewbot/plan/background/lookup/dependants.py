@@ -24,15 +24,15 @@ _PRIVATE = re.compile(r"\s*(?:private|fileprivate)\b|static\b|\s*#\w")
 class Place(NamedTuple):
     file: CodeFile
     number: int
-
-    def uses(self, name: str) -> list[Use]:
-        return [use for use in self.file.uses_on(self.number) if use.name == name]
+    only_sets: bool = False
 
 
 def is_public(found: Definition, file: CodeFile) -> bool:
     """Return whether other files can use the definition, by a name that is worth a search."""
     line, name = file.line(found.line), found.identifier
     if len(name) < _SHORTEST_SEARCHED_NAME or name.startswith("__"):
+        return False
+    if found.owner and file.path.endswith(".c"):  # other files can only have a struct of its name
         return False
     if file.language == "js" and not found.owner and "export" not in line:
         return any(name in NAME.findall(listed) for listed in _EXPORTS.findall(file.text))
@@ -45,15 +45,21 @@ def users(
     """Return the lines that mean this definition by its name, other files' first."""
     name = found.identifier
     others = [m for m in mentions if m.path != home.path and language(m.path) == home.language]
-    rivals = files_defining(name, others, files)
     owners = {found.owner, *(one.owner for one in home.definitions_of(name))}
-    is_unique = is_distinctive(name) and not rivals and len(owners) == 1
+    is_unique = (
+        is_distinctive(name) and len(owners) == 1 and not files_defining(name, others, files)
+    )
     # Of modules with one name, a file is taken to mean the nearest.
-    if twins := [path for path in rivals if module_name(path) == module_name(home.path)]:
+    namesakes = [m for m in others if module_name(m.path) == module_name(home.path)]
+    if twins := files_defining(name, namesakes, files):
         others = [m for m in others if nearest_first([home.path, *twins], [m.path])[0] == home.path]
     places = every_place([one for one in others if _may_use(one, name)], files)
     places += [Place(home, number) for number in islice(home.lines_with(name), _MOST_OWN_LINES)]
-    return [place for place in places if _is_a_use(place, found, home, is_unique)]
+    return [
+        place._replace(only_sets=all(use.is_set for use in uses))
+        for place in places
+        if (uses := _uses_of(found, place, home, is_unique))
+    ]
 
 
 def files_defining(name: str, mentions: Sequence[Mention], files: CodeFiles) -> list[str]:
@@ -79,12 +85,14 @@ def _may_use(mention: Mention, name: str) -> bool:
     return name in code and not is_import(code) and not mention.is_only(name)
 
 
-def _is_a_use(place: Place, found: Definition, home: CodeFile, is_unique: bool) -> bool:
-    for use in place.uses(found.identifier):
-        is_local = use.qualifier is None and place.file.local_at(use.name, place.number)
-        if not is_local and _means(use, place, found, home, is_unique):
-            return True
-    return False
+def _uses_of(found: Definition, place: Place, home: CodeFile, is_unique: bool) -> list[Use]:
+    file = place.file
+    if not (is_unique or found.owner in file.text):
+        return []  # without parsing the file
+    uses = [use for use in file.uses_on(place.number) if use.name == found.identifier]
+    if uses and file.local_at(found.identifier, place.number):
+        uses = [use for use in uses if use.qualifier is not None]
+    return [use for use in uses if _means(use, place, found, home, is_unique)]
 
 
 def _means(use: Use, place: Place, found: Definition, home: CodeFile, is_unique: bool) -> bool:
@@ -121,6 +129,6 @@ def _means_member(
         return not is_overridden and found.owner in file.types_around(place.number)
     if is_unique:
         return True
-    types = file.types_of(use.qualifier) | {use.qualifier}
+    types = file.types_of(use.qualifier, [place.number]) | {use.qualifier}
     is_typed = found.owner in types or f"I{found.owner}" in types
     return is_typed and file.means_types_of(home, types)

@@ -1,10 +1,11 @@
 """A changed file, as the names that its changed lines use, define and drop."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from reviewbot.code.lines import KEYWORDS, may_define, without_comment
 from reviewbot.code.outline.definition import Definition
@@ -13,15 +14,21 @@ from reviewbot.model.change import DiffLine, FileDiff
 from reviewbot.plan.background.lexicon import is_distinctive
 from reviewbot.plan.background.lookup.files import CodeFile
 
-MAX_DEFINITIONS_A_FILE = 12  # whose users are looked for
-
+_MOST_REMOVED = 12  # definitions, whose remaining uses are looked for
 _MOST_LINES = 1_000  # more say little that is new
 _SHORT_VALUE_LINES = 12  # any edit changes what it means, which a row of a long table does not
 _MOST_HUNKS = 40
 _MOST_PAIRED_LINES = 40
 _LONGEST_LINE = 500
+_RETURNS_ITS_LAST_LINE = frozenset({"rs", "rb", "scala", "ex"})
 _LEAVES_A_FUNCTION = re.compile(r"\b(?:return|raise|throw|yield)\b")
 _WORD = re.compile(r"\b(?:[a-z]++(?:-[a-z]++)+\b|[^\W\d]\w*)")  # a name, or a flag with dashes
+
+
+class _UseOnLine(NamedTuple):
+    use: Use
+    line: int
+    local: int | None  # the line of the local variable that it means, if it means one
 
 
 class Edit:
@@ -38,34 +45,17 @@ class Edit:
         self._lines = list(islice(changed, _MOST_LINES))
         self._added = [line for line in self._lines if line.is_added]
         self._removed = [line for line in self._lines if line.is_removed]
-        self._types: dict[str, frozenset[str]] = {}
 
     @cached_property
     def uses(self) -> Counter[Use]:
         """What the added lines use and the removed ones called, other than local variables."""
-        return Counter(use for use, local in self._uses if local is None)
+        added = [one.use for one in self._added_uses if one.local is None]
+        uses = [*added, *self._dropped_calls]
+        return Counter(use for use in uses if use.qualifier or use.name not in KEYWORDS)
 
     def action_on(self, use: Use) -> str:
         """Return what the change does with a name, as a reason puts it."""
-        if use.name in self._written_names:
-            return "uses"
-        if use.name in self._added_names:
-            return "only moves or re-indents a use of"
-        return "removes a call of"
-
-    @cached_property
-    def _added_names(self) -> frozenset[str]:
-        return frozenset(use.name for line in self._added for use in self.file.uses_on(line.new))
-
-    @cached_property
-    def _written_names(self) -> frozenset[str]:
-        written = (line for line in self._added if _unspaced(line) not in self._respaced)
-        return frozenset(use.name for line in written for use in self.file.uses_on(line.new))
-
-    @cached_property
-    def local_variables(self) -> list[int]:
-        """The lines that declare the local variables which the changed lines use."""
-        return sorted({local for _, local in self._uses if local})
+        return "removed lines call" if use in self._dropped_calls else "changed lines use"
 
     @cached_property
     def used_before(self) -> frozenset[str]:
@@ -83,21 +73,25 @@ class Edit:
 
     @cached_property
     def with_new_results(self) -> set[Definition]:
-        """The functions that are edited where they return or throw, as Rust's last line does."""
-        return {
-            one
-            for one, line in self._edited
-            if one.kind == "function"
-            and (line.new == one.end - 1 or _LEAVES_A_FUNCTION.search(self._code_on(line)))
-        }
+        """The functions that are edited where they return or throw."""
+        found = set()
+        for one, line in self._edited:
+            is_last = line.is_added and line.new == one.end - 1
+            is_result = is_last and self.file.language in _RETURNS_ITS_LAST_LINE
+            if is_result or _LEAVES_A_FUNCTION.search(self._code_on(line)):
+                found.add(one)
+        return {one for one in found if one.kind == "function"}
 
     @cached_property
     def removed(self) -> list[Definition]:
         """The definitions that the file had, and has no more."""
-        lines = [line.old for line, name in self._dropped if may_define(line.text, name)]
-        found = {one.identifier: one for one in _defined_on(self.old_file, lines)}
+        lines = [line for line, name in self._dropped if may_define(line.text, name)]
+        if all(map(self._was_in_a_function, lines)):
+            return []  # which spares parsing the old file
+        defined = _defined_on(self.old_file, [line.old for line in lines])
+        found = {one.identifier: one for one in defined}
         gone = [one for name, one in found.items() if not self.file.definitions_of(name)]
-        return gone[:MAX_DEFINITIONS_A_FILE]
+        return gone[:_MOST_REMOVED]
 
     @cached_property
     def replaced(self) -> list[str]:
@@ -117,45 +111,50 @@ class Edit:
         found = _defined_on(self.file, [line.new for line in self._added])
         return frozenset(one.identifier for one in found)
 
-    def types_of(self, variable: str) -> frozenset[str]:
-        """Return the names that may be a variable's type, its own among them, as a class's is."""
-        if variable not in self._types:
-            if variable == SELF:
-                starts = {line.new for line in self._removed}
-                starts.update(start for start, _ in self.diff.changed.new)
-                self._types[variable] = frozenset().union(*map(self.file.types_around, starts))
-            else:
-                self._types[variable] = self.file.types_of(variable) | {variable} - {""}
-        return self._types[variable]
+    def types_of(self, variable: str, use: Use) -> frozenset[str]:
+        """Return the names that may be a variable's type where it has this use."""
+        lines = self._lines_of.get(use) or self._places
+        if variable == SELF:
+            return frozenset().union(*map(self.file.types_around, lines))
+        return self.file.types_of(variable, lines) | {variable} - {""}  # it may be a class itself
 
     def uses_of(self, name: str) -> list[Use]:
         """Return how a name is used on the changed lines, or where their variables are declared."""
-        found = [use for use in self._uses_and_declarations if use.name == name]
+        found = [use for use in (*self._lines_of, *self._dropped_calls) if use.name == name]
         if not found and name[0].isupper():
             return [Use(name, None, False)]  # a type, from a declaration elsewhere in the file
         return found
 
     @cached_property
-    def _uses_and_declarations(self) -> list[Use]:
-        uses = list(self.uses)
-        for line in self.local_variables:
-            uses += [use for use in self.file.uses_on(line) if not _local(self.file, use, line)]
-        return list(dict.fromkeys(uses))
+    def _lines_of(self) -> dict[Use, list[int]]:
+        """Where each use is, on the added lines and those that declare their variables."""
+        declaring = sorted({one.local for one in self._added_uses if one.local})
+        found = defaultdict(list)
+        for one in (*self._added_uses, *self._uses_on(declaring)):
+            if one.local is None:
+                found[one.use].append(one.line)
+        return found
 
     @cached_property
-    def _respaced(self) -> set[str]:
-        """The lines that are both removed and added, without their spaces."""
-        return set(map(_unspaced, self._added)) & set(map(_unspaced, self._removed))
+    def _places(self) -> list[int]:
+        """A line in each run of changed lines."""
+        starts = (start for start, _ in self.diff.changed.new)
+        return sorted({*starts, *(line.new for line in self._removed)})
+
+    @cached_property
+    def _kept(self) -> set[str]:
+        """The gist of each line that is both removed and added."""
+        return set(map(self._gist, self._added)) & set(map(self._gist, self._removed))
 
     @cached_property
     def _edited(self) -> list[tuple[Definition, DiffLine]]:
-        """Each line that changes in more than its spaces, with the old definition round it."""
+        """Each line that changes in its gist, with the old definition round it."""
         if not self.has_code:
             return []
         added = {line.new for line in self._added}
         found = []
         for line in self._lines:
-            if _unspaced(line) in self._respaced or not self._code_on(line):
+            if self._gist(line) in self._kept or not self._code_on(line):
                 continue
             one = self.file.around(min(line.new, len(self.file.lines)))
             if one is None or (line.is_removed and line.new == one.line):  # it was above this one
@@ -165,19 +164,24 @@ class Edit:
         return found
 
     @cached_property
-    def _uses(self) -> list[tuple[Use, int | None]]:
-        """Each use, with the line of the local variable that it means, if it means one."""
-        found: list[tuple[Use, int | None]] = []
-        for line in self._added:
-            found += [
-                (use, _local(self.file, use, line.new)) for use in self.file.uses_on(line.new)
-            ]
-        calls = (line.old for line, name in self._dropped if f"{name}(" in line.text)
-        for number in dict.fromkeys(calls):
-            for use in self.old_file.uses_on(number):
-                if use.is_call and not _local(self.old_file, use, number):
-                    found.append((use, None))
-        return [(use, local) for use, local in found if use.qualifier or use.name not in KEYWORDS]
+    def _added_uses(self) -> list[_UseOnLine]:
+        return list(self._uses_on(line.new for line in self._added))
+
+    def _uses_on(self, lines: Iterable[int]) -> Iterator[_UseOnLine]:
+        for line in lines:
+            for use in self.file.uses_on(line):
+                yield _UseOnLine(use, line, _local(self.file, use, line))
+
+    @cached_property
+    def _dropped_calls(self) -> list[Use]:
+        numbers = dict.fromkeys(line.old for line, name in self._dropped if f"{name}(" in line.text)
+        added = {one.use.name for one in self._added_uses}
+        return [
+            use
+            for number in numbers
+            for use in self.old_file.uses_on(number)
+            if use.is_call and use.name not in added and not _local(self.old_file, use, number)
+        ]
 
     @cached_property
     def _dropped(self) -> list[tuple[DiffLine, str]]:
@@ -185,16 +189,29 @@ class Edit:
         kept = frozenset().union(*map(self._words, self._added))
         return [(line, name) for line in self._removed for name in sorted(self._words(line) - kept)]
 
+    def _was_in_a_function(self, removed: DiffLine) -> bool:
+        """Return whether it stood, further indented, in a function that is still there."""
+        one = self.file.around(removed.new) if self.has_code else None
+        if one is None or one.kind != "function" or removed.new <= one.head_end:
+            return False
+        is_deeper = _indentation(removed.text) > _indentation(self.file.line(one.line))
+        return is_deeper and not one.is_constructor  # which may define fields
+
     def _code_on(self, line: DiffLine) -> str:
         return without_comment(line.text[:_LONGEST_LINE], self.file.language).strip()
+
+    def _gist(self, line: DiffLine) -> str:
+        """Return a line without its spaces, its comment and a comma at its end."""
+        code = self._code_on(line) + line.text[_LONGEST_LINE:]
+        return "".join(code.split()).removesuffix(",")
 
     def _words(self, line: DiffLine) -> frozenset[str]:
         """Return the names on a line. Those in strings count."""
         return frozenset(_WORD.findall(self._code_on(line))) - KEYWORDS
 
 
-def _unspaced(line: DiffLine) -> str:
-    return "".join(line.text.split())
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _local(file: CodeFile, use: Use, line: int) -> int | None:

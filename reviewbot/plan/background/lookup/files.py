@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from reviewbot.change.classify.names import SOURCE_SUFFIXES, is_test, suffix
 from reviewbot.code.imports import Import, resolve_imports
@@ -17,7 +17,7 @@ from reviewbot.plan.background.admission import Admission
 from reviewbot.plan.background.paths import files_of, language, module_name, stem_of
 from reviewbot.plan.background.snippet import Snippet
 from reviewbot.util.text import decode, encode_path
-from reviewbot.util.words import words_of
+from reviewbot.util.words import find_word, words_of
 
 _EXPLICIT_SELF = frozenset({"js", "py", "go", "php", "rs"})  # where a bare name is never a member
 _METHODS_ANYWHERE = frozenset({"c", "go"})  # and not only in the type's declaration
@@ -65,10 +65,11 @@ class CodeFile(Source):
     def lines_with(self, name: str) -> Iterator[int]:
         """Yield the number of each line that has the name as a whole word."""
         number, counted = 1, 0
-        for found in _from_word_to_line_end(name).finditer(self.text):
-            number += self.text.count("\n", counted, found.start())
-            counted = found.start()
+        while (at := find_word(name, self.text, counted)) >= 0:
+            number += self.text.count("\n", counted, at)
             yield number
+            if (counted := self.text.find("\n", at)) < 0:
+                break
 
     def may_define(self, name: str) -> bool:
         """Return False if the file plainly only uses the name, which spares parsing it."""
@@ -131,6 +132,10 @@ class CodeFile(Source):
         needs_package = self.language == "go" and folder != parent(self.path)  # `store.Client`
         return not needs_package or folder.rpartition("/")[2] in types
 
+    def is_guarded(self, one: Definition) -> bool:
+        """Return whether it stands straight under an `#if` or an `#else`."""
+        return self.language == "c" and self.line(one.start - 1).startswith(("#if", "#el"))
+
     def is_conditional(self, number: int) -> bool:
         """Return whether a header's line is under an `#if`, besides the header's own guard."""
         above = [word for line, word in self._conditionals if line < number]
@@ -192,13 +197,6 @@ class CodeFiles:
         for path in self.paths:
             stems[_folded(stem_of(path))].append(path)
         return stems
-
-
-@lru_cache(maxsize=4096)
-def _from_word_to_line_end(name: str) -> re.Pattern[str]:
-    word = re.escape(name)
-    # A pattern that starts with its text is found many times faster than one with `\b` first.
-    return re.compile(rf"{word}(?<!\w{word})(?!\w).*")
 
 
 def _folded(name: str) -> str:

@@ -16,7 +16,7 @@ from reviewbot.plan.background.lexicon import is_distinctive
 from reviewbot.plan.background.lookup import offers
 from reviewbot.plan.background.lookup.definitions import Definitions, Found
 from reviewbot.plan.background.lookup.dependants import is_public, users
-from reviewbot.plan.background.lookup.edits import MAX_DEFINITIONS_A_FILE, Edit
+from reviewbot.plan.background.lookup.edits import Edit
 from reviewbot.plan.background.lookup.files import CodeFiles
 from reviewbot.plan.background.lookup.leftovers import Leftovers
 from reviewbot.plan.background.lookup.offers import Offer
@@ -31,6 +31,7 @@ MAX_FILES_A_BRIEF = 60
 MAX_NAMES_A_BRIEF = 500
 
 _LEAST_RANK = 0.035  # which leaves out a long helper that only a test calls
+_MOST_FOLLOWED = 16  # definitions; a brief has no room for the users of more
 _MOST_READERS = 8  # of more, the few that could be shown would be a matter of chance
 _LONGEST_FILE = 500_000  # characters, as for a file that is searched
 _MOST_KEPT_EDITS = 400
@@ -41,6 +42,7 @@ class Lookup:
     def __init__(self, head: Tree, changed: Sequence[FileDiff], admission: Admission) -> None:
         self.files = CodeFiles(head, admission)
         self._head, self._changed, self._verdicts = head, changed, admission.verdicts
+        self._added_lines = {file.path: file.changed.new for file in changed}
         paths = [file.path for file in changed]
         source = [path for path in paths if self._verdicts[path].kind == "source"]
         languages = {language(path) for path in source if suffix(path) in SOURCE_SUFFIXES}
@@ -90,15 +92,23 @@ class Lookup:
         source = [edit for edit in code if edit.is_source]
         leftovers = self._leftovers([*edits, *self.edits(outlined)])
         found = list(leftovers.offers(self._everywhere, self.files, taken))
-        for edit, use, meant in self._bound(code, self._in_code.mentions):
-            line, weight = meant.definition.line, _weight(edit, use)
-            if not intersect(((line, line),), taken(meant.file.path)):
-                found += offers.of_definition(meant, weight, use.is_call, edit.action_on(use))
+        for edit, use, meant in self._bound(source or code, self._in_code.mentions):
+            weight = _weight(edit, use)
+            if not self._is_in_excerpts(meant, taken):
+                found += offers.of_definition(meant, use, weight, edit.action_on(use))
             if use.is_set and edit.is_source and meant.definition.kind == "value":
                 found += self._readers(edit, meant, weight, taken)
         found += self._users(source, taken)
         worthy = (one for one in _summed(found) if one.is_structure or one.rank >= _LEAST_RANK)
         return sorted(worthy, key=lambda offer: -offer.rank)
+
+    def _is_in_excerpts(self, meant: Found, taken: Taken) -> bool:
+        """Return whether they show its head, or an edit in it that would leave only scraps."""
+        one, shown = meant.definition, taken(meant.file.path)
+        edited = intersect(shown, self._added_lines.get(meant.file.path, ()))
+        if one.kind == "function" and intersect(((one.line, one.end),), edited):
+            return True
+        return bool(intersect(((one.line, one.line),), shown))
 
     def _bound(
         self, edits: Sequence[Edit], mentions: Callable[[str], list[Mention]]
@@ -127,10 +137,10 @@ class Lookup:
         if is_public(value.definition, value.file):
             lines += [one for one in self._in_code.mentions(name) if one.path != file.path]
         places = users(value.definition, value.file, lines, self.files)
-        reading = [place for place in places if not all(use.is_set for use in place.uses(name))]
+        reading = [place for place in places if not place.only_sets]
         if len(reading) <= _MOST_READERS:
             kind = offers.OF_SET._replace(worth=offers.OF_SET.worth * weight)
-            reason = f"Reads {code_span(name)}, which the change sets"
+            reason = f"Uses {code_span(name)}, which the change sets"
             yield from offers.of_uses(reading, kind, reason, taken)
 
     def _leftovers(self, edits: Sequence[Edit]) -> Leftovers:
@@ -147,13 +157,17 @@ def _followed(edits: Sequence[Edit]) -> Iterator[tuple[Edit, Definition, bool]]:
 
     Otherwise it is a function's result that is. A constructor goes by its class.
     """
-    for edit in edits:
-        redeclared_first = sorted(edit.touched.items(), key=lambda item: not item[1])
-        found = [item for item in redeclared_first if item[1] or item[0] in edit.with_new_results]
-        for one, in_head in found[:MAX_DEFINITIONS_A_FILE]:
-            if one.is_constructor:
-                one = replace(one, identifier=one.owner)
-            yield edit, one, in_head
+    found = [
+        (edit, one, in_head)
+        for edit in edits
+        for one, in_head in edit.touched.items()
+        if in_head or one in edit.with_new_results
+    ]
+    redeclared_first = sorted(found, key=lambda item: not item[2])
+    for edit, one, in_head in redeclared_first[:_MOST_FOLLOWED]:
+        if one.is_constructor:
+            one = replace(one, identifier=one.owner)
+        yield edit, one, in_head
 
 
 def _weight(edit: Edit, use: Use) -> float:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from reviewbot.code.lines import NAME
 from reviewbot.code.outline.definition import Definition
 from reviewbot.code.statements import whole_statements
+from reviewbot.code.usage import Use
 from reviewbot.plan.background.lookup.definitions import Found
 from reviewbot.plan.background.lookup.dependants import Place
 from reviewbot.plan.background.lookup.files import CodeFile
@@ -19,7 +20,7 @@ from reviewbot.util.text import code_span
 
 _BODY, _VALUE, _SIGNATURE, _CLASS = 4.0, 1.6, 0.8, 0.25  # what each is worth
 _DOCS, _OF_CONSTRUCTOR = 0.5, 0.6  # of the worth of the definition
-_VALUES = "Changed lines use these values"
+_OF_NO_OWNER = "Changed lines use these"
 _WHOLE_UP_TO = {"function": 45, "class": 16, "type": 16, "value": 12}
 _TOP_LINES = {"function": 25, "value": 3}
 _MOST_COMMENT_LINES, _MOST_LINES_ON_A_VALUE = 4, 2
@@ -45,6 +46,7 @@ class Offer(Struct, frozen=True):
     snippet: Snippet
     is_structure: bool = False
     adds_to: Span | None = None  # it is shown only if `structure` has one of these lines
+    use_line: int | None = None  # of a use, only the stretch with this line is shown
 
     @property
     def rank(self) -> float:
@@ -56,39 +58,53 @@ class Offer(Struct, frozen=True):
         return 0 < max(map(len, self.snippet.lines), default=0) <= _LONGEST_LINE
 
 
-def of_definition(found: Found, weight: float, is_called: bool, action: str) -> Iterator[Offer]:
+def of_definition(found: Found, use: Use, weight: float, action: str) -> Iterator[Offer]:
     """Yield a function's body, and its signature in case there is no room; else the declaration."""
     file, one = found.file, found.definition
     if _is_class(found):
         # Its first line says little by itself, so it only heads the members that are shown.
         head = file.snippet(one.line, one.line, _of_members(one.identifier))
-        if len(NAME.findall(head.lines[0])) > _WORDS_OF_A_BARE_HEAD:
+        if one.kind == "class" and len(NAME.findall(head.lines[0])) > _WORDS_OF_A_BARE_HEAD:
             yield Offer(weight * _CLASS, head, is_structure=True, adds_to=(one.line, one.end))
-        if is_called and (constructor := _constructor(file, one)):
+        if use.is_call and (constructor := _constructor(file, one, use)):
             yield from of_definition(
-                Found(file, constructor), weight * _OF_CONSTRUCTOR, False, action
+                Found(file, constructor), use, weight * _OF_CONSTRUCTOR, action
             )
         return
-    reason = f"The change {action} {_full_name(one)}"
+    reason = f"{action.capitalize()} {_full_name(one)}"
     if found.interface:
         declared = code_span(f"{found.interface}.{one.identifier}")
-        reason = f"Implements {declared}, which the change {action}"
-    is_short = one.end - one.line < _WHOLE_UP_TO[one.kind]
-    end = one.end
-    if not is_short:
-        top = one.line, one.line + _TOP_LINES[one.kind] - 1
-        _, end = whole_statements(file, top, needed=(top,))
-    start = one.start
-    if one.line - start > (_MOST_LINES_ON_A_VALUE if one.kind == "value" else _MOST_COMMENT_LINES):
-        start = one.line
+        reason = f"Implements {declared}, which {action}"
+    start, end = _lines_to_show(file, one)
     if one.kind == "function" and one.end > one.line:
-        why = reason if is_short else f"{reason}, which goes on to line {one.end}"
+        why = reason if end >= one.end else f"{reason}, which goes on to line {one.end}"
         yield Offer(weight * _BODY, file.snippet(start, end, why))
         yield from _signature(file, one, weight, reason)
-    else:
+    elif one.is_type or _says_something(file, one, end):
         if not one.is_type:
-            reason = _of_members(one.owner) if one.owner else _VALUES
+            reason = _of_members(one.owner) if one.owner else _OF_NO_OWNER
         yield Offer(weight * _VALUE, file.snippet(start, end, reason), is_structure=True)
+
+
+def _lines_to_show(file: CodeFile, one: Definition) -> Span:
+    """Return the definition, or the top of a long one, with its comment if that is short."""
+    end = one.end
+    if one.end - one.line >= _WHOLE_UP_TO[one.kind]:
+        top = one.line, one.line + _TOP_LINES[one.kind] - 1
+        _, end = whole_statements(file, top, needed=(top,))
+    elif "/*" in file.line(end):  # a remark beside it may go on below
+        _, end = whole_statements(file, (end, end), needed=((end, end),))
+    most_above = _MOST_LINES_ON_A_VALUE if one.kind == "value" else _MOST_COMMENT_LINES
+    if one.line - one.start > most_above:
+        return one.line, end
+    return one.start, end
+
+
+def _says_something(file: CodeFile, value: Definition, end: int) -> bool:
+    """Return False for a lone enumerator, and for the top of a struct that a variable follows."""
+    if end < value.end:
+        return value.identifier not in NAME.findall(file.line(value.end))
+    return value.start < end or file.line(end).strip(" \t,") != value.identifier
 
 
 def _of_members(owner: str) -> str:
@@ -119,13 +135,16 @@ def of_uses(places: Sequence[Place], kind: UseKind, reason: str, taken: Taken) -
     if len(places) > kind.most:
         reason += f", in {len(places)} places or more"
     copies: defaultdict[tuple[str, ...], list[Snippet]] = defaultdict(list)
+    use_lines: dict[str, int] = {}
     for *_, place in sorted(ordered)[: kind.most]:
         snippet = _around(place.file, place.number, reason)
+        use_lines.setdefault(snippet.place, place.number)
         if all(other.place != snippet.place for other in copies[snippet.lines]):
             copies[snippet.lines].append(snippet)
     for number, (first, *others) in enumerate(copies.values()):
         also = also_at([f"{other.path}:{other.start}" for other in others])
-        yield Offer(kind.worth * _NEXT_USE**number, first.because(first.reason + also))
+        worth = kind.worth * _NEXT_USE**number
+        yield Offer(worth, first.because(first.reason + also), use_line=use_lines[first.place])
 
 
 def _signature(file: CodeFile, one: Definition, weight: float, reason: str) -> Iterator[Offer]:
@@ -142,9 +161,10 @@ def _signature(file: CodeFile, one: Definition, weight: float, reason: str) -> I
         yield Offer(worth * _DOCS, documented, is_structure=True, adds_to=(one.line, one.line))
 
 
-def _constructor(file: CodeFile, one: Definition) -> Definition | None:
+def _constructor(file: CodeFile, one: Definition, use: Use) -> Definition | None:
     members = (member for member in file.definitions if member.owner == one.identifier)
-    return next((member for member in members if member.is_constructor), None)
+    constructors = (member for member in members if member.is_constructor)
+    return min(constructors, key=lambda member: member.misfit(use.arguments), default=None)
 
 
 def _around(file: CodeFile, number: int, reason: str) -> Snippet:
@@ -189,7 +209,9 @@ def _new_parts(offer: Offer, structure: Packer, taken: Taken) -> list[Snippet]:
     snippet = offer.snippet
     whole = ((snippet.start, snippet.end),)
     spans = subtract(whole, taken(snippet.path))
-    if offer.adds_to:
+    if offer.use_line:
+        spans = tuple((start, end) for start, end in spans if start <= offer.use_line <= end)
+    elif offer.adds_to:
         if not intersect((offer.adds_to,), structure.spans(snippet.path)):
             return []
     elif offer.is_structure and spans != whole:

@@ -77,7 +77,8 @@ class FileScope:
         if self._file.language != "c" or file is self._file:
             return True
         if not file.is_header:
-            return one.kind == "function" and not file.line(one.line).startswith(("static", "#"))
+            is_linked = not file.line(one.line).startswith(("static", "#"))
+            return one.kind == "function" and is_linked and not file.is_guarded(one)
         if file.is_conditional(file.definitions_around(one.line)[0].line):
             return False
         return file in self.visible or file.path in self._included

@@ -16,7 +16,7 @@ MAX_SEARCHES = 12  # of each kind in one plan, however many briefs it has
 MAX_SEARCHED_NAMES = 400
 MAX_SEARCHED_FILES = 20_000
 
-_MOST_USES_A_NAME = 300
+_MOST_USES_A_NAME, _MOST_LINES_A_NAME = 300, 400  # the rest is for lines that may define it
 _NOT_WORTH_SEARCHING = frozenset(
     """png jpg jpeg gif webp ico svg pdf woff woff2 ttf otf eot mp3 mp4 wav zip gz jar dll wasm
     snap lock sum map csv po pot xlf ipynb""".split()  # noqa: SIM905
@@ -73,16 +73,18 @@ class Search:
         lines = wait()
         self.unsearched.update(path for path in self._paths() if path not in lines)
         found: dict[str, list[Mention]] = {name: [] for name in names}
-        wanted, has_dashes = frozenset(names), any("-" in name for name in names)
+        wanted, has_dashes = set(names), any("-" in name for name in names)
         for path, rows in lines.items():
             if rows and not self._in_tests and is_test(path):
                 continue
             for number, line in rows:
                 words = _WORD.findall(line) + (_DASHED_WORD.findall(line) if has_dashes else [])
                 for name in wanted.intersection(words):
-                    mention = Mention(path, number, line)
-                    if len(found[name]) < _MOST_USES_A_NAME or mention.may_define(name):
-                        found[name].append(mention)
+                    kept, mention = found[name], Mention(path, number, line)
+                    if len(kept) < _MOST_USES_A_NAME or mention.may_define(name):
+                        kept.append(mention)
+                    if len(kept) == _MOST_LINES_A_NAME:
+                        wanted.remove(name)
         return found
 
 
