@@ -85,7 +85,8 @@ class Edit:
     @cached_property
     def removed(self) -> list[Definition]:
         """The definitions that the file had, and has no more."""
-        lines = [line for line, name in self._dropped if may_define(line.text, name)]
+        likely = ((line, name) for line, name in self._dropped if may_define(line.text, name))
+        lines = [line for line, name in likely if not self._still_binds(name)]
         if all(map(self._was_in_a_function, lines)):
             return []  # which spares parsing the old file
         defined = _defined_on(self.old_file, [line.old for line in lines])
@@ -188,6 +189,12 @@ class Edit:
         """The names that only removed lines have. Without any, the old file is not parsed."""
         kept = frozenset().union(*map(self._words, self._added))
         return [(line, name) for line in self._removed for name in sorted(self._words(line) - kept)]
+
+    def _still_binds(self, name: str) -> bool:
+        if not self.has_code:
+            return False
+        is_imported = any(name in one.names for one in self.file.imports)
+        return is_imported or bool(self.file.definitions_of(name))
 
     def _was_in_a_function(self, removed: DiffLine) -> bool:
         """Return whether it stood, further indented, in a function that is still there."""
