@@ -27,7 +27,7 @@ from reviewbot.util.text import plural
 MOST_RETRIES, MOST_WAIT_SECONDS = 6, 180  # for one brief
 
 _RETRIES_IF_UNREACHABLE = 1
-_OWN_PART = "\n## Your part\n"  # what comes before it is the same in every brief
+_OWN_PART = "\n## Your "  # task, or part; what comes before it is the same in every brief
 _SMALLEST_WINDOW = 1000  # a count below this is a server's quirk, and not what it could hold
 _MESSAGE_TOKENS = 30  # what a provider wraps round a message
 _REPORT_NOW = "No look-ups are available now. Write your report from what you have."
