@@ -1,7 +1,6 @@
 """The rest of the edited functions, beyond what is in proportion to their edits."""
 
 import sys
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 from reviewbot.change.classify.names import suffix
@@ -12,7 +11,7 @@ from reviewbot.model.change import FileDiff
 from reviewbot.plan.reading.narrow import line_numbers
 from reviewbot.plan.reading.render import Rendered
 from reviewbot.plan.reading.rows import lines_at_head
-from reviewbot.plan.reading.surroundings import place_of
+from reviewbot.plan.reading.surroundings import ChangedPlaces
 from reviewbot.util.ranges import Spans, merge, subtract
 
 # Lines on each side of an edit, round by round. The last is for functions too long to finish.
@@ -62,11 +61,10 @@ def _edited_functions(file: FileDiff) -> Iterator[tuple[Definition, Sequence[flo
     """Yield each function with the places where its code changes. A comment needs no more."""
     edits = (line for line in file.diff_lines() if line.is_changed)
     code = (line for line in edits if without_comment(line.text[:500], suffix(file.path)).strip())
-    places = sorted(map(place_of, code))
+    changes = ChangedPlaces(code)
     for one in definitions(file.path, file.text or "") or ():
-        inside = places[bisect_left(places, one.line) : bisect_right(places, one.end)]
-        if one.kind == "function" and inside:
-            yield one, inside
+        if one.kind == "function" and (places := changes.within(one.line, one.end)):
+            yield one, places
 
 
 def _near(places: Sequence[float], reach: int, function: Definition) -> Spans:

@@ -24,7 +24,7 @@ def changed_signatures(file: FileDiff) -> list[str]:
     outline = definitions(file.path, new_text)
     if outline is None:
         return []
-    source, changes = Source(file.path, new_text), ChangedPlaces(file)
+    source, changes = Source(file.path, new_text), ChangedPlaces(file.diff_lines())
     before = definitions(file.path, old_text)
     new = _by_name(outline)
     old = new if before is None else _by_name(before)

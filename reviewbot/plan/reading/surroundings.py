@@ -1,7 +1,7 @@
 """The unchanged lines that an edit needs round it: more for a large edit than for a small one."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 
 from reviewbot.change.classify.names import SOURCE_SUFFIXES, suffix
@@ -23,14 +23,14 @@ _OTHER_DEFINITION_CHARS = 3000
 class ChangedPlaces:
     """Where a file's changes stand among its lines at head."""
 
-    def __init__(self, file: FileDiff) -> None:
-        self.places = sorted(place_of(line) for line in file.diff_lines() if line.is_changed)
+    def __init__(self, lines: Iterable[DiffLine]) -> None:
+        self.places = sorted(_place_of(line) for line in lines if line.is_changed)
 
     def within(self, first: int, last: int) -> Sequence[float]:
         return self.places[bisect_left(self.places, first) : bisect_right(self.places, last)]
 
 
-def place_of(line: DiffLine) -> float:
+def _place_of(line: DiffLine) -> float:
     if line.is_removed:
         return line.new - 0.5  # between the two lines that remain
     return line.new
@@ -38,7 +38,7 @@ def place_of(line: DiffLine) -> float:
 
 def surroundings(file: FileDiff) -> Spans:
     """Return the definition round each change if it is in proportion, else its nearest blocks."""
-    source, changes = Source(file.path, file.text or ""), ChangedPlaces(file)
+    source, changes = Source(file.path, file.text or ""), ChangedPlaces(file.diff_lines())
     is_code = suffix(file.path) in SOURCE_SUFFIXES
     innermost: dict[float, Definition] = {}
     for one in definitions(file.path, source.text) or ():

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from reviewbot.budget.forecast import assumptions, likely_usd, runner_for
+from reviewbot.comment.budgets import tokens_given
 from reviewbot.model.cost import Cost
 from reviewbot.model.plan import Plan
 from reviewbot.model.survey import SURVEY_SCHEMA, Monthly, PerMerge, Refusal, Replay, Survey
@@ -54,20 +55,10 @@ def whole_reviews(plan: Plan, pushes: float) -> float:
     parts = max(1, pushes / len(plan.briefs))
     usd = 0.0
     for brief in plan.briefs:
-        excerpts = _excerpt_tokens(plan, brief.id)
+        excerpts = tokens_given(plan, {brief.id})
         tokens = round(brief.tokens - excerpts + excerpts / parts)
         usd += parts * likely_usd(tokens, runner_for(brief.reviewers, brief.model, plan.settings))
     return usd / plan.cost.likely_usd
-
-
-def _excerpt_tokens(plan: Plan, brief: str) -> int:
-    """Return the size of a brief's excerpts. A file that several roles read is in it once."""
-    tokens: dict[str, int] = {}
-    for reviewer in plan.reviewers:
-        for shard in reviewer.shards:
-            if shard.brief == brief:
-                tokens |= {excerpt.path: excerpt.tokens for excerpt in shard.reading}
-    return sum(tokens.values())
 
 
 def monthly(replays: Sequence[Replay], times: Sequence[int], reviews_per_merge: float) -> Monthly:
