@@ -12,7 +12,6 @@ from reviewbot.model.history import Run
 from reviewbot.state.codec import Seal
 from reviewbot.state.history import history_lines, in_order, read_history
 from reviewbot.state.summary import Summary, summary_line
-from tests.support.github import TOKEN, FakeGitHub
 from tests.support.repo import json_of, run_cli
 
 RUN = Run(
@@ -24,14 +23,6 @@ RUN = Run(
 
 def comment(*runs):
     return marker() + summary_line(Summary(runs=runs)) + "The plan."
-
-
-@pytest.fixture
-def github(monkeypatch):
-    with FakeGitHub() as github:
-        monkeypatch.setenv("GITHUB_API_URL", github.api_url)
-        monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
-        yield github
 
 
 def test_spend_and_coverage_by_reviewer_and_by_week(github):

@@ -10,7 +10,6 @@ from reviewbot.model.findings import Dismissal, FindingStatus
 from reviewbot.model.history import Run
 from reviewbot.state.codec import Seal
 from reviewbot.state.summary import Summary, summary_line
-from tests.support.github import TOKEN, FakeGitHub
 from tests.support.models import SONNET, ModelServer, Say, report, reviews
 from tests.support.repo import json_of, run_cli
 
@@ -33,14 +32,6 @@ STATUSES = (
     status("sum", "low", None),
     status("net", "high", "fixed", SECOND),
 )
-
-
-@pytest.fixture
-def github(monkeypatch):
-    with FakeGitHub() as github:
-        monkeypatch.setenv("GITHUB_API_URL", github.api_url)
-        monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
-        yield github
 
 
 def post(github, number, runs, statuses=STATUSES):
